@@ -1,5 +1,6 @@
 import { beforeEach, jest, test } from '@jest/globals';
 import { expectContractKept, type Plan, runTasks } from './scenarios/bounded-pool';
+import { workFor } from './scenarios/fake-work';
 import {
   allLists,
   allOrders,
@@ -13,6 +14,7 @@ import {
   range,
   resultOf,
   rule,
+  schedules,
   show,
   sleep,
   Timeline,
@@ -295,5 +297,12 @@ test('keeps the contract wherever a failure falls', async () => {
         }
       }
     }
+  }
+});
+
+test('keeps the contract when tasks end in one turn, a few microtasks apart', async () => {
+  for (const { things, choose } of schedules({ things: [2, 5] })) {
+    // One more task is waiting, so that the pool has something to do as they end.
+    expectContractKept(await pool([...things.map(workFor), 10], choose([2, 3, 1])));
   }
 });

@@ -14,6 +14,8 @@ export interface AttemptOptions {
   globals: Globals;
   /** Set once this answer has run away, so that its later specs give up sooner. */
   isSuspect: boolean;
+  /** How many times the everyday number of schedules to try. */
+  depth?: number;
   workerScript: () => string;
   onPulse?: () => void;
   onLine?: (line: string) => void;
@@ -29,6 +31,7 @@ export class Attempt {
   diagnosis: string | undefined;
   readonly threads: Threads;
   readonly isSuspect: boolean;
+  readonly depth: number;
   /** The answer's own `Promise`. It adopts any other kind two microtasks late. */
   readonly Promise: PromiseConstructor;
   #sandbox: Sandbox | undefined;
@@ -36,6 +39,7 @@ export class Attempt {
 
   constructor(private readonly options: AttemptOptions) {
     this.isSuspect = options.isSuspect;
+    this.depth = options.depth ?? 1;
     this.Promise = options.realm.Promise;
     this.threads = new Threads({
       ...options,

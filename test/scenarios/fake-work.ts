@@ -2,10 +2,12 @@
 import {
   afterMicrotasks,
   afterThisTurn,
+  atMoment,
   play,
   type Played,
   promiseForAnswer,
   type Row,
+  type Thing,
   type Timeline,
 } from '../support';
 
@@ -21,6 +23,8 @@ export interface Ending {
 export interface Work extends Ending {
   /** With 0 ms it needs no timer. */
   ms: number;
+  /** With this, it ends so many microtasks into a turn that it shares with all others due then. */
+  microtasks?: number;
 }
 
 export interface QueuedWork extends Work {
@@ -36,6 +40,13 @@ export function nameOf(index: number): string {
 /** A bare number is a duration. */
 export function toWork<W extends Work>(plan: number | W): W | Work {
   return typeof plan === 'number' ? { ms: plan } : plan;
+}
+
+/** The work for one of a schedule's things. Each failure is an error of its own. */
+export function workFor({ ms, microtasks, isFailing }: Thing, index: number): Work {
+  return isFailing
+    ? { ms, microtasks, fails: new Error(`${nameOf(index)} failed`) }
+    : { ms, microtasks };
 }
 
 export function isFailing(ending: Ending): boolean {
@@ -62,8 +73,10 @@ export function perform<T>(work: Work, finish: () => T): Promise<T> {
       if ('fails' in work) reject(work.fails);
       else resolve(value);
     };
-    if (work.ms === 0) settle();
-    else setTimeout(settle, work.ms);
+    const { ms, microtasks } = work;
+    if (microtasks !== undefined) atMoment({ ms, microtasks }, settle);
+    else if (ms === 0) settle();
+    else setTimeout(settle, ms);
   });
 }
 
@@ -75,7 +88,7 @@ export function performOn<T>(
   finish: () => T,
   { done = 'done', threw = 'failed' }: { done?: string; threw?: string } = {},
 ): Promise<T> {
-  if (work.ms === 0) {
+  if (work.ms === 0 && work.microtasks === undefined) {
     if ('throws' in work) timeline.mark(label, threw);
     else timeline.mark(label, 'fails' in work ? 'failed' : done);
     return perform(work, finish);
@@ -83,6 +96,7 @@ export function performOn<T>(
   const row = timeline.begin(label);
   return perform(work, () => {
     timeline.end(row, isFailing(work));
+    if (work.microtasks !== undefined) row.note = `in microtask ${work.microtasks}`;
     return finish();
   });
 }

@@ -10,6 +10,7 @@ export {
 } from './expectations';
 export { observe, type Outcome } from './outcome';
 export { play, type Played, whileWaitingFor } from './play';
+export { atMoment, type Moment, type Schedule, schedules, type Thing } from './scheduler';
 export { afterMicrotasks, afterThisTurn, sleep, virtualClock } from './time';
 export { type Row, showOnFailure, Timeline } from './timeline';
 export { plural, show } from '../referee/text';
