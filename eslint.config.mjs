@@ -2,6 +2,17 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
+/** Forbids these files to import from those folders. */
+function keepOut(files, folders) {
+  const regex = `^\\.\\.?/(.*/)?(${folders.join('|')})(/|$)`;
+  const message = 'Imports point one way: commands → harness ← test/support ← specs.';
+  return {
+    files,
+    ignores: ['**/*.test.ts'],
+    rules: { 'no-restricted-imports': ['error', { patterns: [{ regex, message }] }] },
+  };
+}
+
 export default defineConfig(
   // Learners own katas/. The pristine stubs are linted in test/stubs.
   { ignores: ['katas/', '.katas/', 'backups/', 'grades/', 'private/'] },
@@ -11,7 +22,7 @@ export default defineConfig(
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: {
       parserOptions: {
-        project: './tools/tsconfig.lint.json',
+        project: './tools/dev/tsconfig.lint.json',
         tsconfigRootDir: import.meta.dirname,
       },
     },
@@ -36,6 +47,12 @@ export default defineConfig(
       '@typescript-eslint/require-await': 'off',
     },
   },
+  keepOut(['tools/harness/**'], ['test', 'learner', 'instructor', 'dev']),
+  keepOut(['tools/learner/**'], ['test', 'instructor', 'dev']),
+  keepOut(['tools/instructor/**'], ['test', 'dev']),
+  keepOut(['tools/dev/**'], ['test']),
+  keepOut(['test/support/**'], ['scenarios', 'learner', 'instructor', 'dev']),
+  keepOut(['test/*.ts', 'test/scenarios/**'], ['tools']),
   {
     files: ['**/*.cjs'],
     languageOptions: {

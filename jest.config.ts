@@ -7,15 +7,15 @@ const config: Config = {
   transform: { '\\.ts$': 'ts-jest' },
   // Lets `jest --watch` and editors see which spec belongs to which kata.
   modulePaths: ['<rootDir>'],
-  testEnvironment: '<rootDir>/test/jest/environment.cjs',
-  testSequencer: '<rootDir>/test/jest/sequencer.cjs',
-  reporters: ['<rootDir>/test/jest/reporter.cjs'],
+  testEnvironment: '<rootDir>/tools/harness/jest/environment.cjs',
+  testSequencer: '<rootDir>/tools/harness/jest/sequencer.cjs',
+  reporters: ['<rootDir>/tools/harness/jest/reporter.cjs'],
   injectGlobals: false,
   verbose: false,
   watchman: false,
   // The specs take milliseconds, so starting workers would cost more than it saves.
   maxWorkers: 1,
-  // Runaway code is stopped by test/referee. A timeout would only fail a paused debugger.
+  // Runaway code is stopped by tools/harness/referee. A timeout would only fail a paused debugger.
   testTimeout: 24 * 60 * 60 * 1000,
 };
 

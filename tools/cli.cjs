@@ -1,3 +1,3 @@
 #!/usr/bin/env node
-require('../test/jest/load-typescript.cjs').enableTypeScript();
+require('./harness/load-typescript.cjs').enableTypeScript();
 require('./main.ts').main(process.argv.slice(2));

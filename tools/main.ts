@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
-import { UserError } from '../test/course/user-error';
-import { printable, wrap } from '../test/referee/text';
+import { UserError } from './harness/user-error';
+import { printable, wrap } from './harness/text';
 
 interface Command {
   run(args: string[]): Promise<void> | void;
@@ -8,21 +8,21 @@ interface Command {
 
 // Loaded on demand: a command pays only for itself, and a starter holds only the learner's.
 const commands: Record<string, () => Promise<Command>> = {
-  start: () => import('./watch/command'),
+  start: () => import('./learner/watch/command'),
   hint: () => import('./learner/hint'),
   solution: () => import('./learner/solution'),
   reset: () => import('./learner/reset'),
   lab: () => import('./learner/lab'),
-  assistant: () => import('./assistant/command'),
-  'test-solutions': () => import('./solutions/test-solutions'),
-  'solutions-branch': () => import('./solutions/branch'),
-  grade: () => import('./grade/command'),
-  gradescope: () => import('./gradescope/command'),
-  autograde: () => import('./gradescope/autograde'),
-  init: () => import('./starter/command'),
-  prove: () => import('./prove/command'),
-  mutate: () => import('./mutate/command'),
-  bench: () => import('./bench/command'),
+  assistant: () => import('./learner/assistant/command'),
+  'test-solutions': () => import('./learner/test-references'),
+  'solutions-branch': () => import('./instructor/solutions-branch/branch'),
+  grade: () => import('./instructor/grade/command'),
+  gradescope: () => import('./instructor/gradescope/command'),
+  autograde: () => import('./instructor/gradescope/autograde'),
+  init: () => import('./instructor/starter/command'),
+  prove: () => import('./dev/prove/command'),
+  mutate: () => import('./dev/mutate/command'),
+  bench: () => import('./dev/bench/command'),
 };
 
 const usage = `For learners:

@@ -1,4 +1,4 @@
-import type { Attempt } from '../referee/attempt';
+import type { Attempt } from '../../tools/harness/referee/attempt';
 
 /** The referee's record of the spec that is running. */
 export function attempt(): Attempt {

@@ -1,6 +1,6 @@
 import { getEventListeners } from 'node:events';
 import { expect } from '@jest/globals';
-import { isError, show } from '../referee/text';
+import { isError, show } from '../../tools/harness/text';
 import { attempt } from './attempt';
 import type { Outcome } from './outcome';
 import type { Played } from './play';

@@ -12,5 +12,6 @@ export { observe, type Outcome } from './outcome';
 export { play, type Played, whileWaitingFor } from './play';
 export { atMoment, type Moment, type Schedule, schedules, type Thing } from './scheduler';
 export { afterMicrotasks, afterThisTurn, sleep, virtualClock } from './time';
-export { type Row, showOnFailure, Timeline } from './timeline';
-export { plural, show } from '../referee/text';
+export { showOnFailure, Timeline } from './timeline';
+export type { Row } from '../../tools/harness/views/timeline-drawing';
+export { plural, show } from '../../tools/harness/text';

@@ -1,6 +1,6 @@
 import { jest } from '@jest/globals';
-import { Fault } from '../referee/results';
-import type { PendingTimer } from '../referee/timers';
+import { Fault } from '../../tools/harness/referee/results';
+import type { PendingTimer } from '../../tools/harness/referee/timers';
 import { attempt } from './attempt';
 import { isThenable, observe, type Outcome } from './outcome';
 

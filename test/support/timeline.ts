@@ -1,18 +1,5 @@
 import { attempt, promiseForAnswer } from './attempt';
-import { drawTimeline } from './timeline-drawing';
-
-/** A bar on the timeline or, with `isMark`, a single moment. Rows with one label share a line. */
-export interface Row {
-  label: string;
-  start: number;
-  /** Undefined while it is running. */
-  end?: number;
-  isMark?: boolean;
-  hasFailed?: boolean;
-  /** The time from here to `start` is drawn as waiting. */
-  readyAt?: number;
-  note?: string;
-}
+import { drawTimeline, type Row } from '../../tools/harness/views/timeline-drawing';
 
 /** Sets the picture that a failure of the running spec will show. */
 export function showOnFailure(draw: () => string): void {

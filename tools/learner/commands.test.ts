@@ -1,9 +1,9 @@
 import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
-import { rightPool, unorderedPool } from '../testing/pools';
-import { cli } from '../testing/processes';
-import { fileOf, newStarter, read, stubOf, write } from '../testing/workspace';
+import { rightPool, unorderedPool } from '../dev/testing/pools';
+import { cli } from '../dev/testing/processes';
+import { fileOf, newStarter, read, stubOf, write } from '../dev/testing/workspace';
 
 const pool = fileOf('bounded-pool');
 

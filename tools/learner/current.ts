@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
-import { findAnswerFile, isCopyOf, readAnswer } from '../../test/course/answers';
-import { folders, type Kata, katas, requireKata } from '../../test/course/katas';
-import { recallProgress, rememberProgress } from '../../test/course/progress';
-import { UserError } from '../../test/course/user-error';
+import { findAnswerFile, isCopyOf, readAnswer } from '../harness/course/answers';
+import { folders, type Kata, katas, requireKata } from '../harness/course/katas';
+import { recallProgress, rememberProgress } from '../harness/course/progress';
+import { UserError } from '../harness/user-error';
 
 export function isUntouched(kata: Kata): boolean {
   return isCopyOf(readAnswer(kata), folders.stubs);
@@ -15,7 +15,7 @@ export async function isGreen(kata: Kata): Promise<boolean> {
   const known = recallProgress(answer);
   if (known) return known.status === 'passed';
 
-  const { judgeOnce } = await import('../engine/engine');
+  const { judgeOnce } = await import('../harness/engine/engine');
   const verdict = await judgeOnce(answer);
   rememberProgress(answer, verdict);
   return verdict.status === 'passed';

@@ -1,9 +1,9 @@
 import { parseArgs } from 'node:util';
-import { readText } from '../../test/course/answers';
-import { paint, paragraphs } from '../../test/course/display';
-import { folders, type Kata, titleOf } from '../../test/course/katas';
-import { readState, writeState } from '../../test/course/progress';
-import { asPlainText, sectionsOf } from '../markdown';
+import { readText } from '../harness/course/answers';
+import { paint, paragraphs } from '../harness/views/terminal';
+import { folders, type Kata, titleOf } from '../harness/course/katas';
+import { readState, writeState } from '../harness/course/progress';
+import { asPlainText, sectionsOf } from '../harness/markdown';
 import { currentKata, namedKata } from './current';
 import { hasSolution } from './solution';
 

@@ -1,10 +1,10 @@
 import { readdirSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import type { Findings, Lab } from '../../labs/support/lab';
-import { paint, paragraphs } from '../../test/course/display';
-import { inProject } from '../../test/course/katas';
-import { UserError } from '../../test/course/user-error';
-import { indent, wrap } from '../../test/referee/text';
+import { paint, paragraphs } from '../harness/views/terminal';
+import { inProject } from '../harness/course/katas';
+import { UserError } from '../harness/user-error';
+import { indent, wrap } from '../harness/text';
 
 const letters = [...'abcdefgh'];
 

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
-import { poolThatFirst, rightPool, unorderedPool } from '../testing/pools';
-import { cli, npmTest } from '../testing/processes';
-import { fileOf, newStarter, read, solutionOf, stubOf, write } from '../testing/workspace';
+import { poolThatFirst, rightPool, unorderedPool } from '../dev/testing/pools';
+import { cli, npmTest } from '../dev/testing/processes';
+import { fileOf, newStarter, read, solutionOf, stubOf, write } from '../dev/testing/workspace';
 
 const starter = newStarter(['bounded-pool', 'batch-sum', 'team-assistant']);
 const savePool = (source: string) => write(starter, fileOf('bounded-pool'), source);

@@ -1,8 +1,8 @@
 import { constants, copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
-import { findAnswerFile, readAnswer } from '../../test/course/answers';
-import { answerPath, folders, inProject, type Kata } from '../../test/course/katas';
+import { findAnswerFile, readAnswer } from '../harness/course/answers';
+import { answerPath, folders, inProject, type Kata } from '../harness/course/katas';
 import { currentKata, namedKata } from './current';
 
 /** Copies the file to the first free name, byte for byte, and returns that name. */

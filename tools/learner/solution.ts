@@ -1,9 +1,9 @@
 import { parseArgs } from 'node:util';
-import { findAnswerFile, readText } from '../../test/course/answers';
-import { paint, paragraphs } from '../../test/course/display';
-import { answerPath, folders, type Kata, katas, titleOf } from '../../test/course/katas';
-import { UserError } from '../../test/course/user-error';
-import { asPlainText } from '../markdown';
+import { findAnswerFile, readText } from '../harness/course/answers';
+import { paint, paragraphs } from '../harness/views/terminal';
+import { answerPath, folders, type Kata, katas, titleOf } from '../harness/course/katas';
+import { UserError } from '../harness/user-error';
+import { asPlainText } from '../harness/markdown';
 import { isGreen, lastSavedKata, namedKata } from './current';
 
 const noSolutions = 'This starter was made without solutions. Ask your instructor for them.';

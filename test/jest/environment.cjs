@@ -1,1 +1,0 @@
-module.exports = require('./load-typescript.cjs').loadPlugins().KataEnvironment;

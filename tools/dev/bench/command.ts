@@ -1,0 +1,33 @@
+import os from 'node:os';
+import { UserError } from '../../harness/user-error';
+import { stopAll } from '../testing/processes';
+import { removeFolders } from '../testing/workspace';
+import { benchCommands } from './commands';
+import { benchGrade } from './grade';
+import { benchNpmTest } from './npm-test';
+import { benchWatch } from './watch';
+
+const parts: Record<string, () => Promise<void>> = {
+  test: benchNpmTest,
+  watch: benchWatch,
+  commands: benchCommands,
+  grade: benchGrade,
+};
+
+export async function run(names: string[]): Promise<void> {
+  try {
+    if (names.some((name) => !Object.hasOwn(parts, name))) {
+      throw new UserError(`The parts are: ${Object.keys(parts).join(', ')}.`);
+    }
+    console.log(
+      `Node ${process.versions.node}, ${os.platform()} ${os.arch()}, ${os.availableParallelism()} cores`,
+    );
+    for (const name of names.length > 0 ? names : Object.keys(parts)) {
+      console.log();
+      await parts[name]();
+    }
+  } finally {
+    stopAll();
+    removeFolders();
+  }
+}

@@ -1,0 +1,120 @@
+import { execFileSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { type Kata, katas, projectRoot } from '../../harness/course/katas';
+import { inParallel } from '../../harness/jobs';
+import { mistakesOf, stylesOf } from '../prove/bank';
+import { startCli, startJest } from '../testing/processes';
+import { fileOf, newFolder, solutionOf, write } from '../testing/workspace';
+import { edited, solvedStarter } from './baselines';
+import { printRow, succeeds, timed } from './measure';
+
+const jobs = Math.min(os.availableParallelism(), 6);
+/** Jest is timed on this many students, spread evenly through the class. */
+const jestSample = 30;
+
+/** Two answers in three are right. No two files are the same. */
+function newClass(size: number, set: readonly Kata[]): string {
+  const folder = newFolder();
+  for (const [column, kata] of set.entries()) {
+    const right = [solutionOf(kata.id), ...stylesOf(kata).map(({ source }) => source)];
+    const wrong = mistakesOf(kata).map(({ source }) => source);
+    for (let student = 0; student < size; student++) {
+      const bank = (student + column) % 3 === 0 ? wrong : right;
+      write(
+        folder,
+        `student ${student + 1}/${fileOf(kata.id)}`,
+        edited(bank[Math.floor(student / 3) % bank.length]),
+      );
+    }
+  }
+  return folder;
+}
+
+/** The resident memory of a process and its children. It needs `ps`. */
+function megabytesOf(pid: number): number {
+  const rows = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,rss='], { encoding: 'utf8' })
+    .trim()
+    .split('\n');
+  const family = rows
+    .map((row) => row.trim().split(/\s+/).map(Number))
+    .filter(([own, parent]) => own === pid || parent === pid);
+  return family.reduce((sum, [, , kilobytes]) => sum + kilobytes, 0) / 1024;
+}
+
+async function grade(
+  folder: string,
+  set: readonly Kata[],
+): Promise<{ ms: number; peakMb: number }> {
+  const run = startCli(projectRoot, [
+    'grade',
+    folder,
+    '--out',
+    newFolder(),
+    '--katas',
+    set.map(({ id }) => id).join(),
+  ]);
+  let peakMb = 0;
+  const sampler = setInterval(
+    () => (peakMb = Math.max(peakMb, megabytesOf(run.child.pid ?? 0))),
+    1000,
+  );
+  const ms = await timed(() => succeeds(run.finished));
+  clearInterval(sampler);
+  return { ms, peakMb };
+}
+
+/** One in-band Jest run for each submission, with a warm cache. Wrong answers need the referee. */
+async function jestMsPerStudent(
+  folder: string,
+  students: string[],
+  set: readonly Kata[],
+): Promise<number> {
+  const starter = solvedStarter();
+  const judge = async (student: string): Promise<void> => {
+    const env = { KATAS_ANSWERS: path.join(folder, student, 'katas') };
+    const { output } = await startJest(
+      starter,
+      set.map(({ id }) => id),
+      env,
+    ).finished;
+    if (output.match(/\d+\/\d+ specs/g)?.length !== set.length) throw new Error(output);
+  };
+  await judge(students[0]);
+  return (await timed(() => inParallel(students, jobs, judge))) / students.length;
+}
+
+export async function benchGrade(): Promise<void> {
+  const core = katas.filter(({ number }) => ['04', '05', '06', '09'].includes(number));
+  printRow(
+    `Grading, ${jobs} jobs`,
+    'total',
+    'per student',
+    'tuned Jest per student',
+    'Jest / ours',
+    'peak memory',
+  );
+  for (const set of [core, katas]) {
+    for (const size of [30, 300]) {
+      const folder = newClass(size, set);
+      const sample = readdirSync(folder).filter((_, index) => index % (size / jestSample) === 0);
+      // Half before and half after, in case the machine's speed drifts.
+      const before = await jestMsPerStudent(folder, sample.slice(0, jestSample / 2), set);
+      const { ms, peakMb } = await grade(folder, set);
+      const jestMs =
+        (before + (await jestMsPerStudent(folder, sample.slice(jestSample / 2), set))) / 2;
+      const figures = [
+        `${(ms / 1000).toFixed(1)} s`,
+        `${(ms / size).toFixed(0)} ms`,
+        `${jestMs.toFixed(0)} ms`,
+      ];
+      printRow(
+        `${size} students, ${set.length} katas`,
+        ...figures,
+        `${((jestMs * size) / ms).toFixed(2)}x`,
+        `${peakMb.toFixed(0)} MB`,
+      );
+    }
+  }
+}

@@ -1,0 +1,63 @@
+import { readdirSync } from 'node:fs';
+import { type Answer, readAnswer, readText } from '../../harness/course/answers';
+import { answerPath, folders, inProject, type Kata } from '../../harness/course/katas';
+import { UserError } from '../../harness/user-error';
+import { codeBlocksOf, sectionsOf } from '../../harness/markdown';
+
+export interface KnownAnswer extends Answer {
+  name: string;
+  source: string;
+}
+
+export interface Mistake extends KnownAnswer {
+  /** The spec that a learner would see fail first. */
+  failsFirst: string;
+}
+
+/** The right answers in other styles: `solutions/<kata>/styles/*.ts`. */
+export function stylesOf(kata: Kata): KnownAnswer[] {
+  const folder = `${folders.solutions}/${kata.id}/styles`;
+  return readdirSync(inProject(folder)).map((name) => ({
+    kata,
+    name,
+    file: answerPath(kata),
+    source: readText(`${folder}/${name}`),
+  }));
+}
+
+/** The wrong answers of `mistakes.md`. Each is a whole file, or a diff against the reference. */
+export function mistakesOf(kata: Kata): Mistake[] {
+  const page = `${folders.solutions}/${kata.id}/mistakes.md`;
+  const reference = readAnswer(kata, folders.solutions).source ?? '';
+  return sectionsOf(readText(page)).map(({ heading: name, body }) => {
+    const failsFirst = /^Fails first: `(.+)`$/m.exec(body)?.[1];
+    const blocks = codeBlocksOf(body);
+    if (!failsFirst || blocks.length === 0) {
+      throw new UserError(`${page}: "${name}" needs a "Fails first:" line and a code block.`);
+    }
+    const source = blocks.reduce(
+      (text, { language, code }) =>
+        language === 'diff' ? applyDiff(text, code, `${page}: "${name}"`) : code,
+      reference,
+    );
+    return { kata, name, file: answerPath(kata), source, failsFirst };
+  });
+}
+
+/** Applies one hunk. Indentation is ignored, and its old lines must stand in exactly one place. */
+function applyDiff(text: string, diff: string, where: string): string {
+  const hunk = diff.trimEnd().split('\n');
+  const without = (sign: string): string[] =>
+    hunk.filter((line) => line[0] !== sign).map((line) => line.slice(1));
+  const [before, after] = [without('+'), without('-')];
+  const lines = text.split('\n');
+  const places = [...lines.keys()].filter((at) =>
+    before.every((line, offset) => lines[at + offset]?.trim() === line.trim()),
+  );
+  if (places.length !== 1) {
+    throw new UserError(
+      `${where}: the diff fits ${places.length} places in the reference, not one.`,
+    );
+  }
+  return lines.toSpliced(places[0], before.length, ...after).join('\n');
+}

@@ -1,0 +1,80 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import { transformSync } from 'esbuild';
+
+import { readText } from '../../harness/course/answers';
+import { folders, inProject, type Kata, lessonPath } from '../../harness/course/katas';
+import { codeBlocksOf, sectionsOf } from '../../harness/markdown';
+import { typeErrors } from '../../learner/type-errors';
+
+interface Sample {
+  page: string;
+  /** Where it pretends to be: beside the stub, so that it can import the kata's types. */
+  file: string;
+  code: string;
+  prints: string | undefined;
+}
+
+function pagesOf(kata: Kata): string[] {
+  return [
+    lessonPath(kata),
+    `${folders.learner}/${kata.id}/hints.md`,
+    `${folders.solutions}/${kata.id}/walkthrough.md`,
+  ];
+}
+
+function samplesOf(kata: Kata): Sample[] {
+  return pagesOf(kata).flatMap((page) =>
+    codeBlocksOf(readText(page)).flatMap(({ language, code }, index, blocks) => {
+      if (language !== 'ts') return [];
+      const file = inProject(
+        folders.stubs,
+        kata.id,
+        `${path.basename(page)}-block-${index + 1}.ts`,
+      );
+      const next = blocks.at(index + 1);
+      return { page, file, code, prints: next?.lead === 'It prints:' ? next.code : undefined };
+    }),
+  );
+}
+
+async function outputProblems({ page, code, prints }: Sample): Promise<string[]> {
+  if (prints === undefined) return [];
+  const script = transformSync(code, { loader: 'ts', format: 'cjs', target: 'es2022' }).code;
+  const { stdout } = await promisify(execFile)(process.execPath, ['--eval', script], {
+    timeout: 30_000,
+  });
+  return stdout === prints
+    ? []
+    : [`${page}: a sample should print\n${prints}but prints\n${stdout}`];
+}
+
+function shapeProblems(kata: Kata): string[] {
+  const [lesson, hints] = pagesOf(kata).map(readText);
+  const questions = lesson.split('<details>').length - 1;
+  const links = [...lesson.matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, link]) => link);
+  return [
+    sectionsOf(hints).length !== 3 && 'it needs three hints',
+    (questions < 2 || questions > 3) && 'it needs two or three self-check questions',
+    /^```(js|javascript|typescript)?\n[^]*?^```$/m.test(
+      lesson.replace(/^```(ts|text|sh)\n[^]*?^```$/gm, ''),
+    ) && 'its code blocks must be ts, text or sh',
+    ...links.map(
+      (link) =>
+        !existsSync(inProject(folders.learner, kata.id, link)) && `its link to ${link} is broken`,
+    ),
+  ]
+    .filter(Boolean)
+    .map((problem) => `${lessonPath(kata)}: ${problem}.`);
+}
+
+/** Type-checks every `ts` block, and runs each one that is followed by "It prints:". */
+export async function lessonProblems(katas: readonly Kata[]): Promise<string[]> {
+  const samples = katas.flatMap(samplesOf);
+  const problems = katas.flatMap(shapeProblems);
+  for (const sample of samples) problems.push(...(await outputProblems(sample)));
+  const sources = new Map(samples.map(({ file, code }) => [file, code]));
+  return [...problems, ...typeErrors(sources)];
+}

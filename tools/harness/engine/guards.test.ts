@@ -1,0 +1,156 @@
+import { expect, test } from '@jest/globals';
+import { judgeFor } from '../../dev/testing/judging';
+import { poolThatFirst, rightPool } from '../../dev/testing/pools';
+
+const judge = judgeFor('bounded-pool');
+
+test.each([
+  ['a promise that never settles', 'await new Promise(() => {});', 'failed', /never settles/],
+  ['a synchronous loop', 'while (true) {}', 'timeout', /loop does not end.*pool\.ts:2 /],
+  [
+    'a loop of awaits that catches',
+    'for (;;) try { await 0; } catch {}',
+    'timeout',
+    /loop does not end.*pool\.ts:2 /,
+  ],
+  [
+    'an outer loop',
+    'do {\nfor (const n of [1, 2, 3]) n;\n} while (true);',
+    'timeout',
+    /pool\.ts:2 /,
+  ],
+  [
+    'endless nextTicks',
+    'const again = () => process.nextTick(again); again();',
+    'timeout',
+    /called again without end/,
+  ],
+  [
+    'a growing heap',
+    'const all = []; while (true) all.push(Buffer.alloc(1e7, 1));',
+    'timeout',
+    /loop does not end/,
+  ],
+  [
+    'a poll on a timer',
+    'while (true) await new Promise((r) => setTimeout(r, 5));',
+    'timeout',
+    /polling.*pool\.ts:2 /,
+  ],
+  [
+    'a poll on immediates',
+    'while (true) await new Promise((r) => setImmediate(r));',
+    'timeout',
+    /polling/,
+  ],
+  ['a loop round a callback', 'for (;;) [1].map(() => 0);', 'timeout', /loop does not end/],
+  [
+    'an unhandled rejection',
+    'Promise.reject(new Error("lost"));',
+    'failed',
+    /Unhandled rejection: Error: lost.*pool\.ts:2 /,
+  ],
+  [
+    'a rejection handled late',
+    'const late = Promise.reject(1); setTimeout(() => late.catch(() => {}));',
+    'failed',
+    /Unhandled/,
+  ],
+  [
+    'a throw in a timer',
+    'setTimeout(() => { throw new Error("boom"); });',
+    'failed',
+    /callback threw Error: boom/,
+  ],
+  [
+    'a leaked timeout',
+    'setTimeout(() => {}, 60000);',
+    'failed',
+    /60000 ms timeout is still set.*pool\.ts:2 /,
+  ],
+  ['a leaked interval', 'setInterval(() => {}, 100).unref();', 'failed', /interval is still set/],
+  [
+    'an exit that is caught',
+    'try { process.exit(0); } catch {}',
+    'failed',
+    /process\.exit.*pool\.ts:2 /,
+  ],
+  ['a thrown error', 'null.length;', 'failed', /TypeError.*pool\.ts:2 2 │ null\.length;/],
+  ['a syntax error', 'const = 1;', 'error', /Syntax error.*pool\.ts:2 /],
+  [
+    'a forbidden import',
+    'await import("node:fs").catch(() => {});',
+    'error',
+    /cannot import 'node:fs'/,
+  ],
+])('%s is red, and says so', async (_, statements, status, message) => {
+  expect(await judge(poolThatFirst(statements))).toMatchObject({
+    status,
+    message: expect.stringMatching(message),
+  });
+});
+
+test.each([
+  ['a loop at import', `while (true);\n${rightPool}`, 'timeout', /loop does not end.*pool\.ts:1 /],
+  [
+    'a throw at import',
+    `throw new Error('early');\n${rightPool}`,
+    'error',
+    /Loading your file threw Error: early/,
+  ],
+  ['an empty file', '// nothing\n', 'error', /holds no code/],
+  ['a missing file', undefined, 'missing', /is missing/],
+  ['a missing export', rightPool.replace('export ', ''), 'failed', /does not export runPool/],
+  ['UTF-16', [...rightPool].join('\0'), 'error', /not UTF-8/],
+  ['a huge file', rightPool + ' '.repeat(200_000), 'error', /too long/],
+])('%s fails every spec, and says so', async (_, source, status, message) => {
+  const verdict = await judge(source);
+
+  expect(verdict).toMatchObject({ status, message: expect.stringMatching(message) });
+  expect(verdict.specs.filter(({ failure }) => failure === undefined)).toEqual([]);
+});
+
+test('a flood of output is capped, and what came first still shows', async () => {
+  const { specs } = await judge(
+    poolThatFirst('console.log("first \\x1b[2J"); for (;;) console.log("more");'),
+  );
+
+  expect(specs[0].logs).toHaveLength(21);
+  expect(specs[0].logs[0]).toBe('first �[2J');
+});
+
+test('a call that the guard cannot stop is ended from outside, and the next answer is judged', async () => {
+  const stuck = await judge(
+    poolThatFirst('console.log("before"); /^(a+)+$/.test("a".repeat(60) + "b");'),
+  );
+
+  expect(stuck).toMatchObject({
+    status: 'timeout',
+    message: expect.stringMatching(/regular expression/),
+  });
+  expect(stuck.specs[0].logs).toEqual(['before']);
+  expect((await judge(rightPool)).status).toBe('passed');
+});
+
+test('running out of memory in one call is an error of that answer alone', async () => {
+  const greedy = await judge(
+    poolThatFirst('globalThis.kept = JSON.parse(`[${"{},".repeat(3e7)}0]`);'),
+  );
+
+  expect(['error', 'timeout']).toContain(greedy.status);
+  expect((await judge(rightPool)).status).toBe('passed');
+});
+
+test('a patched global reaches neither the specs nor the next answer', async () => {
+  const patch = 'Promise.all = Array.prototype.map = null; AbortController.prototype.abort = null;';
+  await judge(`${patch}\n${rightPool}`);
+
+  expect((await judge(poolThatFirst('new AbortController().abort();'))).status).toBe('passed');
+});
+
+test('a long pause, as at a breakpoint, is not taken for an endless loop', async () => {
+  const pauseOnce = `if (!globalThis.hasPaused) for (const ms of [10, 10, 1500, 10]) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+    globalThis.hasPaused = true;`;
+
+  expect((await judge(poolThatFirst(pauseOnce))).status).toBe('passed');
+});

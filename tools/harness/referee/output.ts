@@ -1,0 +1,38 @@
+import { formatWithOptions } from 'node:util';
+import { printable, shorten } from '../text';
+
+const maxLines = 20;
+const maxLineLength = 200;
+
+/** The learner's `console` and standard streams, capped so that a flood costs nothing. */
+export class Output {
+  readonly lines: string[] = [];
+
+  constructor(private readonly onLine?: (line: string) => void) {}
+
+  readonly print = (...values: unknown[]): void => {
+    if (this.lines.length > maxLines) return;
+    // A custom inspector would be handed objects from outside the learner's realm.
+    const text = formatWithOptions({ customInspect: false }, ...values);
+    for (const line of text.split('\n', maxLines + 1 - this.lines.length)) {
+      const isFull = this.lines.length === maxLines;
+      const shown = isFull ? '… (the rest is not shown)' : printable(shorten(line, maxLineLength));
+      this.lines.push(shown);
+      this.onLine?.(shown);
+    }
+  };
+
+  readonly stream = {
+    write: (chunk: unknown): boolean => {
+      this.print(String(chunk).replace(/\n$/, ''));
+      return true;
+    },
+  };
+
+  readonly console = {
+    ...Object.fromEntries(Object.keys(console).map((method) => [method, this.print])),
+    assert: (holds: unknown, ...values: unknown[]): void => {
+      if (!holds) this.print('Assertion failed', ...values);
+    },
+  };
+}

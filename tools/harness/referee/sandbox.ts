@@ -1,0 +1,148 @@
+import path from 'node:path';
+import { Guard, type GuardOptions } from './guard';
+import { allowedImports } from './imports';
+import { Output } from './output';
+import { type Program, quoteOrigin } from './program';
+import { abortSignalOn, promiseTimers } from './promise-timers';
+import { topLevelOf } from './realm';
+import { Fault, type FaultKind } from './results';
+import { show } from '../text';
+import { callbackTimers, type Globals, Timers } from './timers';
+
+const sharedGlobals = [
+  ...['AbortController', 'DOMException', 'Event', 'EventTarget', 'CustomEvent', 'MessagePort'],
+  ...['TextEncoder', 'TextDecoder', 'URL', 'URLSearchParams', 'Buffer', 'structuredClone'],
+  ...['ReadableStream', 'WritableStream', 'TransformStream', 'crypto', 'atob', 'btoa'],
+];
+
+export interface SandboxOptions extends GuardOptions {
+  realm: Globals;
+  /** Where timers and clocks come from: the spec's globals, which may be fake. */
+  globals: Globals;
+  /** What the code gets for `node:worker_threads`. */
+  threads: { MessageChannel: unknown };
+  /** Only a worker thread may exit. */
+  exit?: (code?: number) => never;
+  onLine?: (line: string) => void;
+}
+
+/** One evaluation of a learner's file, with everything that it can reach. */
+export class Sandbox {
+  readonly guard: Guard;
+  readonly timers: Timers;
+  readonly output: Output;
+  readonly #program: Program;
+  readonly #modules: Map<string, unknown>;
+  #waitBudgetMs: number;
+
+  constructor(private readonly options: SandboxOptions) {
+    const { program, realm, globals, threads } = options;
+    this.#program = program;
+    this.#waitBudgetMs = options.budgetMs * 10;
+    this.guard = new Guard(options);
+    this.output = new Output(options.onLine);
+    this.timers = new Timers(globals, options.exit ? rethrow : (error) => this.uncaught(error));
+
+    const promises = promiseTimers(this.timers, realm.Promise);
+    const timers = callbackTimers(this.timers, promises);
+    const process = this.#process();
+    const { performance } = globals;
+    this.#modules = allowedImports({ timers, promises, performance, process, threads });
+
+    for (const name of sharedGlobals) {
+      // Node loads several of these on first use, so they are fetched only when asked for.
+      const get = (): unknown => Reflect.get(globalThis, name);
+      const set = (value: unknown): unknown =>
+        Object.defineProperty(realm, name, { value, writable: true });
+      Object.defineProperty(realm, name, { get, set, configurable: true });
+    }
+    Object.assign(realm, timers, {
+      global: realm,
+      process,
+      console: this.output.console,
+      Date: globals.Date,
+      performance,
+      AbortSignal: abortSignalOn(this.timers),
+      MessageChannel: threads.MessageChannel,
+      queueMicrotask: (callback: () => void) => queueMicrotask(this.timers.contain(callback)),
+      fetch: () => this.refuse('Kata code cannot use fetch. What it needs is passed in to it.'),
+      __guard: this.guard.step,
+    });
+    realm.Atomics.wait = this.#wait as typeof Atomics.wait;
+  }
+
+  /** Runs the top level of the file, and returns its exports. */
+  load(): Record<string, unknown> {
+    const { path: file } = this.#program;
+    const module = { exports: {} };
+    const scope = {
+      module,
+      exports: module.exports,
+      require: this.#require,
+      __filename: file,
+      __dirname: path.dirname(file),
+      __guard: this.guard.step,
+    };
+    const run = topLevelOf(this.#program, Object.keys(scope), this.options.realm);
+    Reflect.apply(run, undefined, Object.values(scope));
+    return module.exports;
+  }
+
+  /** Reports the fault before throwing it, so catching it does not help. */
+  refuse(message: string, kind?: FaultKind): never {
+    const fault = new Fault(message + quoteOrigin(this.#program, new Error()), kind);
+    this.options.onFault(fault);
+    throw fault;
+  }
+
+  uncaught(error: unknown): void {
+    const message = `A callback threw ${show(error)}\nNothing can catch it there, so Node would crash.`;
+    this.options.onFault(new Fault(message + quoteOrigin(this.#program, error)));
+  }
+
+  /** A blocked thread uses no CPU time, so the guard alone would never stop it. */
+  readonly #wait = (array: Int32Array, index: number, value: number, ms = Infinity): string => {
+    if (ms > this.#waitBudgetMs) {
+      this.refuse('Atomics.wait kept the whole thread blocked, so it was stopped.', 'runaway');
+    }
+    const result = Atomics.wait(array, index, value, ms);
+    if (result === 'timed-out') this.#waitBudgetMs -= ms;
+    return result;
+  };
+
+  readonly #require = (name: string): unknown =>
+    this.#modules.get(String(name).replace(/^node:/, '')) ??
+    this.refuse(
+      `Kata code cannot import ${show(name)}. An answer is one file, and files and the network ` +
+        `are passed in to it. It may import these Node modules: ${[...this.#modules.keys()].join(', ')}.`,
+      'unusable',
+    );
+
+  #process(): object {
+    const { globals, exit } = this.options;
+    const refuseToExit = (): never =>
+      this.refuse('Your code called process.exit(). Return or throw, and let the caller decide.');
+    return {
+      nextTick: (callback: () => void, ...args: unknown[]) =>
+        process.nextTick(this.timers.contain(callback, args)),
+      hrtime: globals.process.hrtime,
+      uptime: () => globals.performance.now() / 1000,
+      exit: exit ?? refuseToExit,
+      stdout: this.output.stream,
+      stderr: this.output.stream,
+      emitWarning: this.output.print,
+      on: () =>
+        this.refuse('Kata code cannot listen to the process. Handle errors where they arise.'),
+      env: {},
+      argv: [],
+      execArgv: [],
+      platform: process.platform,
+      version: process.version,
+      versions: { ...process.versions },
+    };
+  }
+}
+
+function rethrow(error: unknown): never {
+  throw error;
+}

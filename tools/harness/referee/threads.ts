@@ -1,0 +1,223 @@
+import { EventEmitter } from 'node:events';
+import { pathToFileURL } from 'node:url';
+import nodeThreads, { type MessagePort, type WorkerOptions } from 'node:worker_threads';
+import { type Program, quoteOrigin } from './program';
+import { cpuMs } from './real';
+import { Fault, type FaultKind } from './results';
+import { show } from '../text';
+
+/** What a worker is started with. See worker-entry.ts. */
+export interface WorkerSetup {
+  program: Program;
+  workerData: unknown;
+  budgetMs: number;
+  control: MessagePort;
+}
+
+/** What a worker says on its control port. */
+export type WorkerReport =
+  { activity: number; hasTimers: boolean } | { line: string } | { fault: string; kind: FaultKind };
+
+export interface ThreadsOptions {
+  program: Program;
+  budgetMs: number;
+  /** The bundled source of worker-entry.ts. */
+  workerScript: () => string;
+  refuse: (message: string) => never;
+  onFault: (fault: Fault) => void;
+  onLine: (line: string) => void;
+}
+
+interface Thread {
+  worker: nodeThreads.Worker;
+  control: MessagePort;
+  activity?: number;
+  /** How many reports in a row have shown no activity. */
+  idleReports: number;
+  isAsked: boolean;
+  isEnding: boolean;
+  /** Its present stretch of work. Node's own start-up is no part of one. */
+  stretch?: { fromCpuMs: number; checks: number };
+}
+
+/** The parts of `node:worker_threads` that are harmless on any thread. */
+export const plainThreadApi = {
+  isMainThread: nodeThreads.isMainThread,
+  threadId: nodeThreads.threadId,
+  MessageChannel: nodeThreads.MessageChannel,
+  MessagePort: nodeThreads.MessagePort,
+  receiveMessageOnPort: nodeThreads.receiveMessageOnPort,
+  markAsUntransferable: nodeThreads.markAsUntransferable,
+};
+
+const maxThreads = 16;
+/** Each report takes a turn of the worker's event loop, and one that is ending has fewer left. */
+const reportsAtRest = 10;
+
+/** Starts the learner's worker threads, under the same rules as the rest of their file. */
+export class Threads {
+  /** What the learner gets for `node:worker_threads`. */
+  readonly api: typeof plainThreadApi;
+  started = 0;
+  readonly #alive = new Set<Thread>();
+  readonly #ports: MessagePort[] = [];
+
+  constructor(private readonly options: ThreadsOptions) {
+    const start = this.#start.bind(this);
+    const ports = this.#ports;
+
+    // Not a subclass: Node's own Worker would let its caller choose the thread's permissions.
+    class Worker extends EventEmitter {
+      constructor(file: string | URL, workerOptions: WorkerOptions = {}) {
+        super();
+        Object.assign(this, start(this, String(file), workerOptions));
+      }
+    }
+    class MessageChannel extends nodeThreads.MessageChannel {
+      constructor() {
+        super();
+        ports.push(this.port1, this.port2);
+      }
+    }
+    const mainThread = { parentPort: null, workerData: null, Worker, MessageChannel };
+    this.api = { ...plainThreadApi, ...mainThread };
+  }
+
+  /** How many workers have neither ended nor been told to. */
+  get running(): number {
+    return [...this.#alive].filter(({ isEnding }) => !isEnding).length;
+  }
+
+  get hasPorts(): boolean {
+    return this.#ports.length > 0;
+  }
+
+  /**
+   * Whether any worker may still do something by itself. Each is asked what it has been doing,
+   * so the answer does not depend on how fast the machine is. Call it once per rest.
+   */
+  isWorking(): boolean {
+    for (const thread of this.#alive) {
+      if (thread.isEnding) continue;
+      if (!thread.isAsked) thread.control.postMessage('report');
+      thread.isAsked = true;
+      this.#checkForRunaway(thread);
+    }
+    return [...this.#alive].some((thread) => thread.isEnding || thread.idleReports < reportsAtRest);
+  }
+
+  /** Forgets which workers were at rest, since a message may have woken them. */
+  askAfresh(): void {
+    for (const thread of this.#alive) thread.idleReports = 0;
+  }
+
+  async close(): Promise<void> {
+    for (const port of this.#ports) port.close();
+    await Promise.all([...this.#alive].map(({ worker }) => worker.terminate()));
+  }
+
+  /** Returns the members of the learner's Worker. */
+  #start(facade: EventEmitter, file: string, options: WorkerOptions): object {
+    const thread = this.#spawn(this.#programFor(file, options), options);
+    const { worker, control } = thread;
+    this.started++;
+    this.#alive.add(thread);
+    control.on('message', (report: WorkerReport) => this.#hear(thread, report)).unref();
+    worker.on('exit', () => this.#alive.delete(thread));
+    for (const event of ['online', 'message', 'messageerror', 'error', 'exit']) {
+      worker.on(event, (value: unknown) => {
+        // A fault or a line of output that was sent before this event may still be on its way.
+        for (let next; (next = nodeThreads.receiveMessageOnPort(control));) {
+          this.#hear(thread, next.message as WorkerReport);
+        }
+        this.#passOn(facade, event, value);
+      });
+    }
+
+    const terminate = (): Promise<number> => {
+      thread.isEnding = true;
+      return worker.terminate();
+    };
+    return {
+      threadId: worker.threadId,
+      postMessage: (...args: Parameters<MessagePort['postMessage']>) => {
+        this.askAfresh();
+        worker.postMessage(...args);
+      },
+      terminate,
+      [Symbol.asyncDispose]: terminate,
+      ref: () => {},
+      unref: () => {},
+    };
+  }
+
+  #programFor(file: string, options: WorkerOptions): Program {
+    const { program, refuse } = this.options;
+    if (options.eval) {
+      // The lines of a string are not the lines of the learner's file, so none may be quoted.
+      const map = JSON.stringify({ version: 3, sources: [], names: [], mappings: '' });
+      return { ...program, path: '[worker eval]', code: file, map };
+    }
+    return [program.path, pathToFileURL(program.path).href].includes(file)
+      ? program
+      : refuse('A worker can only run this same file: new Worker(__filename).');
+  }
+
+  #spawn(program: Program, { workerData, transferList = [] }: WorkerOptions): Thread {
+    const { budgetMs, refuse, workerScript } = this.options;
+    if (this.running >= maxThreads) {
+      refuse(`Your code started more than ${maxThreads} threads at once.`);
+    }
+    const { port1: control, port2 } = new nodeThreads.MessageChannel();
+    const worker = new nodeThreads.Worker(workerScript(), {
+      eval: true,
+      workerData: { program, workerData, budgetMs, control: port2 } satisfies WorkerSetup,
+      transferList: [port2, ...transferList],
+      env: {},
+      resourceLimits: { maxOldGenerationSizeMb: 256 },
+    });
+    return { worker, control, idleReports: 0, isAsked: false, isEnding: false };
+  }
+
+  #passOn(facade: EventEmitter, event: string, value: unknown): void {
+    const { onFault, program } = this.options;
+    if (event === 'error' && facade.listenerCount('error') === 0) {
+      const message =
+        `The worker threw ${show(value)}\nNothing is listening for its 'error' event, ` +
+        'so Node would crash.';
+      return onFault(new Fault(message + quoteOrigin(program, value)));
+    }
+    try {
+      facade.emit(event, value);
+    } catch (error) {
+      // Thrown from here, it would skip Node's own listeners, and terminate() would never settle.
+      process.nextTick(() => {
+        throw error;
+      });
+    }
+  }
+
+  #hear(thread: Thread, report: WorkerReport): void {
+    if ('line' in report) return this.options.onLine(report.line);
+    if ('fault' in report) return this.options.onFault(new Fault(report.fault, report.kind));
+    const isIdle = report.activity === thread.activity && !report.hasTimers;
+    if (isIdle || !thread.stretch) thread.stretch = { fromCpuMs: cpuMs(), checks: 0 };
+    thread.idleReports = isIdle ? thread.idleReports + 1 : 0;
+    thread.activity = report.activity;
+    thread.isAsked = false;
+  }
+
+  /**
+   * Catches what the worker's own guard cannot, so it waits longer than that does. A worker that
+   * is blocked uses no CPU time, so checks are counted too: a busy machine slows both alike.
+   */
+  #checkForRunaway({ stretch }: Thread): void {
+    const { budgetMs, onFault } = this.options;
+    if (!stretch) return;
+    if (cpuMs() - stretch.fromCpuMs < 2 * budgetMs && ++stretch.checks < 3 * budgetMs) return;
+    const message =
+      'A worker thread ran on and on, so it was stopped. Is it in a loop, a wait or an interval ' +
+      'that never ends? Is it terminated once its answer is no longer wanted?';
+    onFault(new Fault(message, 'runaway'));
+  }
+}

@@ -1,0 +1,67 @@
+import { styleText } from 'node:util';
+import { logsToShow, type SpecResult } from '../referee/results';
+import { indent, wrap } from '../text';
+import { answerPath, type Kata, katas, lessonPath, titleOf } from '../course/katas';
+import type { Progress } from '../course/progress';
+import { failedSpecs, type Verdict } from '../course/verdict';
+
+export const titleWidth: number = Math.max(...katas.map((kata) => titleOf(kata).length));
+
+export function paint(style: Parameters<typeof styleText>[0], text: string): string {
+  return process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, text) : text;
+}
+
+export function markOf(progress: Progress | undefined): string {
+  if (progress?.status === 'passed') return paint('green', '✓');
+  return !progress || progress.status === 'not-started' ? paint('dim', '·') : paint('red', '✗');
+}
+
+/** As in `✗ 04 bounded-pool  7/12 specs`. */
+export function summaryLine(kata: Kata, progress: Progress, width: number = 0): string {
+  const { status, passed, total } = progress;
+  const note = status === 'not-started' ? paint('dim', '  not started') : '';
+  const count = `${passed}/${total}`.padStart(width > 0 ? 5 : 0);
+  return `${markOf(progress)} ${titleOf(kata).padEnd(width)}  ${count} specs${note}`;
+}
+
+export function progressTable(rows: readonly (readonly [Kata, Progress])[]): string {
+  const width = rows.length > 1 ? titleWidth : 0;
+  return rows.map(([kata, progress]) => summaryLine(kata, progress, width)).join('\n');
+}
+
+export function whereToWork(kata: Kata): string {
+  return `  Read  ${lessonPath(kata)}\n  Edit  ${answerPath(kata)}`;
+}
+
+export function failureInFull(kata: Kata, spec: SpecResult): string {
+  const heading = wrap(`✗ ${titleOf(kata)} › ${spec.name}`, '  ');
+  return `${paint('red', heading)}\n\n${indent(spec.failure ?? '')}`;
+}
+
+export function otherFailures(verdict: Verdict): string {
+  const [first, ...others] = failedSpecs(verdict);
+  if (others.length === 0) return '';
+  if (verdict.specs.every(({ failure }) => failure === first.failure)) {
+    return `  The other ${others.length} specs fail in the same way.`;
+  }
+  return indent(['Also failing:', ...others.map(({ name }) => wrap(`✗ ${name}`, '  '))].join('\n'));
+}
+
+export function learnerOutput(verdict: Verdict): string {
+  return indent(logsToShow(verdict.specs));
+}
+
+/** The first failing spec in full, what the code printed, and the other failures by name. */
+export function details(kata: Kata, verdict: Verdict, note?: string): string {
+  const [first] = failedSpecs(verdict);
+  return paragraphs(
+    first && failureInFull(kata, first),
+    learnerOutput(verdict),
+    note,
+    otherFailures(verdict),
+  );
+}
+
+export function paragraphs(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join('\n\n');
+}

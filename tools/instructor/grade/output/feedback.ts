@@ -1,0 +1,59 @@
+import { stripVTControlCharacters } from 'node:util';
+import {
+  failureInFull,
+  learnerOutput,
+  paragraphs,
+  summaryLine,
+} from '../../../harness/views/terminal';
+import { progressOf } from '../../../harness/course/progress';
+import { failedSpecs } from '../../../harness/course/verdict';
+import type { SpecResult } from '../../../harness/referee/results';
+import { printable, wrap } from '../../../harness/text';
+import { missedPointShare, missesThePoint } from '../score';
+import { type KataGrade, type StudentGrade, wasAttempted } from '../student';
+
+export const missedPointNote = `A ★ spec failed. Those are the kata's point, so its specs earn ${missedPointShare * 100}% of their points.`;
+
+/** The failures worth reading: one that repeats an earlier one word for word is left out. */
+export function distinctFailures(grade: KataGrade): SpecResult[] {
+  const failed = wasAttempted(grade) ? failedSpecs(grade.verdict) : [];
+  return failed.filter(
+    (spec, index) => failed.findIndex(({ failure }) => failure === spec.failure) === index,
+  );
+}
+
+export function repeatsNote({ verdict }: KataGrade, shown: readonly SpecResult[]): string | false {
+  const repeats = failedSpecs(verdict).length - shown.length;
+  return repeats > 0 && `${repeats} more failed in the same way as one above.`;
+}
+
+export function kataHeadline({ kata, verdict, score, maxScore }: KataGrade): string {
+  const note = verdict.status === 'missing' ? '  no file was found' : '';
+  return stripVTControlCharacters(
+    `${summaryLine(kata, progressOf(verdict))}${note}  ${score}/${maxScore} points`,
+  );
+}
+
+function kataFeedback(grade: KataGrade): string {
+  const { kata, verdict } = grade;
+  const failures = distinctFailures(grade);
+  if (failures.length === 0) return '';
+  return paragraphs(
+    `${'─'.repeat(79)}\n${kataHeadline(grade)}`,
+    grade.score > 0 && missesThePoint(verdict) && wrap(missedPointNote),
+    ...failures.map((spec) => failureInFull(kata, spec)),
+    repeatsNote(grade, failures),
+    learnerOutput(verdict),
+  );
+}
+
+/** What one student is told: their points, then their failures as `npm test` shows them. */
+export function feedbackText(student: StudentGrade): string {
+  const text = paragraphs(
+    `${printable(student.name)}: ${student.score}/${student.maxScore} points`,
+    student.katas.map(kataHeadline).join('\n'),
+    wrap(student.notes.join('\n'), '  '),
+    ...student.katas.map(kataFeedback),
+  );
+  return `${stripVTControlCharacters(text)}\n`;
+}

@@ -1,0 +1,73 @@
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { parseArgs } from 'node:util';
+import { type Zippable, zipSync } from 'fflate';
+import { readText } from '../../harness/course/answers';
+import { kataOfSpec } from '../../harness/course/katas';
+import { UserError } from '../../harness/user-error';
+import { Engine } from '../../harness/engine/engine';
+import {
+  type Assignment,
+  assignmentOptions,
+  checkReferences,
+  readAssignment,
+  specFilesOf,
+} from '../grade/assignment';
+import { type Files, judgingFiles, projectFiles } from '../starter/files';
+import { manifestFiles } from '../starter/manifest';
+import { userPath } from '../../harness/user-path';
+
+const options = {
+  ...assignmentOptions,
+  out: { type: 'string', default: 'autograder.zip' },
+} as const;
+
+/** The private specs of the katas that were set, and the modules beside them that they may import. */
+function privateFiles({ katas, privateSpecs }: Assignment): Files {
+  const specs = privateSpecs.filter((file) => katas.some((kata) => kata === kataOfSpec(file)));
+  if (specs.length === 0) return {};
+  const folder = path.dirname(specs[0]);
+  const imported = readdirSync(folder)
+    .map((name) => path.join(folder, name))
+    .filter((file) => file.endsWith('.ts') && !privateSpecs.includes(file));
+  return Object.fromEntries(
+    [...specs, ...imported].map((file) => [`private/${path.basename(file)}`, readFileSync(file)]),
+  );
+}
+
+function autograderZip(assignment: Assignment): Uint8Array {
+  const project: Files = {
+    ...judgingFiles(assignment.katas),
+    ...projectFiles('tools/instructor/grade', 'tools/instructor/gradescope/autograde.ts'),
+    ...manifestFiles(
+      'async-katas-autograder',
+      [],
+      ['jest', 'ts-jest', 'typescript', 'esbuild-register', 'fflate'],
+    ),
+    ...privateFiles(assignment),
+    'points.json': JSON.stringify(assignment.points),
+  };
+  const entries: Zippable = {};
+  for (const [name, contents] of Object.entries(project)) {
+    entries[`async-katas/${name}`] = Buffer.from(contents);
+  }
+  for (const script of ['setup.sh', 'run_autograder']) {
+    const executable = { os: 3, attrs: 0o100755 * 2 ** 16 };
+    entries[script] = [Buffer.from(readText(`tools/instructor/gradescope/${script}`)), executable];
+  }
+  return zipSync(entries);
+}
+
+export async function run(args: string[]): Promise<void> {
+  const { values } = parseArgs({ args, options });
+  const out = userPath(values.out);
+  if (existsSync(out)) {
+    throw new UserError(`${out} exists already. Remove it, or choose another --out.`);
+  }
+  const assignment = readAssignment(values);
+  const engine = await Engine.start(specFilesOf(assignment));
+  await checkReferences(engine, assignment).finally(engine.close);
+  writeFileSync(out, autograderZip(assignment), { flag: 'wx' });
+  const points = Object.values(assignment.points).reduce((sum, each) => sum + each);
+  console.log(`Wrote ${out}\nUpload it to Gradescope as the autograder, worth ${points} points.`);
+}

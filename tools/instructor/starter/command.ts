@@ -1,0 +1,35 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { parseArgs } from 'node:util';
+import { katas, requireKata } from '../../harness/course/katas';
+import { UserError } from '../../harness/user-error';
+import { userPath } from '../../harness/user-path';
+import { writeStarter } from './starter';
+
+const options = { katas: { type: 'string' }, 'no-solutions': { type: 'boolean' } } as const;
+
+export function run(args: string[]): void {
+  const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
+  if (positionals.length !== 1) {
+    throw new UserError(
+      'Name one folder for the starter: init <dir> [--katas a,b] [--no-solutions]',
+    );
+  }
+  // Without "--", npm keeps the options for itself, and the solutions would be handed out.
+  if ('npm_config_solutions' in process.env || 'npm_config_katas' in process.env) {
+    throw new UserError(
+      'npm kept the options for itself. Put "--" first: npm run init -- <dir> ...',
+    );
+  }
+  const folder = userPath(positionals[0]);
+  if (existsSync(folder) && (!statSync(folder).isDirectory() || readdirSync(folder).length > 0)) {
+    throw new UserError(`${folder} is not an empty folder, so nothing was written.`);
+  }
+  const named = values.katas?.split(',').map(requireKata) ?? katas;
+  const chosen = katas.filter((kata) => named.includes(kata));
+  const hasSolutions = !values['no-solutions'];
+  writeStarter(folder, { katas: chosen, hasSolutions });
+  console.log(
+    `Wrote a starter with ${chosen.length} of the ${katas.length} katas, ${hasSolutions ? 'with' : 'without'} solutions, to\n${folder}\n\n` +
+      'In that folder, run: npm install && npm start',
+  );
+}

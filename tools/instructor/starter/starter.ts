@@ -1,0 +1,45 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { readText } from '../../harness/course/answers';
+import { answerPath, folders, type Kata, lessonPath, titleOf } from '../../harness/course/katas';
+import { type Files, judgingFiles, projectFiles } from './files';
+import { manifestFiles } from './manifest';
+
+const learnerScripts = ['test', 'start', 'hint', 'solution', 'reset', 'lab', 'assistant'];
+const instructorPackages = ['csv-stringify', 'fflate', 'yauzl'];
+
+export interface StarterOptions {
+  katas: readonly Kata[];
+  hasSolutions: boolean;
+}
+
+function starterFiles({ katas, hasSolutions }: StarterOptions): Files {
+  const list = katas.map((kata) => `- [${titleOf(kata)}](${lessonPath(kata)})`).join('\n');
+  const solutions = katas.map(({ id }) => `${folders.solutions}/${id}`);
+  return {
+    ...judgingFiles(katas),
+    ...projectFiles(
+      ...['jest.config.ts', '.vscode/launch.json', 'docs/learning.md', 'labs', 'tools/learner'],
+      ...katas.flatMap((kata) => [lessonPath(kata), `${folders.learner}/${kata.id}/hints.md`]),
+      ...(hasSolutions ? solutions : []),
+    ),
+    ...Object.fromEntries(
+      katas.map((kata) => [answerPath(kata), readText(answerPath(kata, folders.stubs))]),
+    ),
+    ...manifestFiles(
+      'async-katas-starter',
+      [...learnerScripts, hasSolutions ? 'test:solutions' : ''],
+      instructorPackages,
+    ),
+    'README.md': `${readText('tools/instructor/starter/starter-readme.md')}\n${list}\n`,
+    '.gitignore': 'node_modules/\n.katas/\nbackups/\n',
+  };
+}
+
+export function writeStarter(folder: string, options: StarterOptions): void {
+  for (const [name, contents] of Object.entries(starterFiles(options))) {
+    const file = path.join(folder, name);
+    mkdirSync(path.dirname(file), { recursive: true });
+    writeFileSync(file, contents, { flag: 'wx' });
+  }
+}

@@ -1,0 +1,57 @@
+import {
+  details,
+  learnerOutput,
+  markOf,
+  paint,
+  paragraphs,
+  summaryLine,
+  whereToWork,
+} from '../../harness/views/terminal';
+import { type Kata, katas, titleOf } from '../../harness/course/katas';
+import { indent, printable, wrap } from '../../harness/text';
+import { hasSolution } from '../solution';
+import type { Session } from './session';
+
+export function courseBar(session: Session): string {
+  const cells = katas.map((kata) =>
+    session.isGreen(kata) ? paint('green', '██') : paint('dim', '░░'),
+  );
+  const green = katas.filter((kata) => session.isGreen(kata)).length;
+  return `${cells.join('')}  ${green} of ${katas.length} katas green`;
+}
+
+export function kataLine(session: Session, kata: Kata, width: number = 0): string {
+  const progress = session.progress.get(kata);
+  return progress ? summaryLine(kata, progress, width) : `${markOf(progress)} ${titleOf(kata)}`;
+}
+
+export function typeNote({ typeErrors }: Session): string {
+  if (typeErrors.length === 0) return '';
+  const lines = typeErrors.slice(0, 3).map((error) => wrap(printable(error), '  '));
+  if (typeErrors.length > 3) lines.push(`and ${typeErrors.length - 3} more`);
+  return `${paint('yellow', 'Type errors, which do not affect the verdict:')}\n${indent(lines.join('\n'))}`;
+}
+
+/** What to say of the open kata. `hasKeys` is false where there is no terminal to press them in. */
+export function verdictPanel(session: Session, hasKeys: boolean, note: string = ''): string {
+  const { kata, verdict, nextKata } = session;
+  if (!verdict) return '';
+  if (verdict.status === 'not-started') {
+    return `Start with the lesson. Each save of your file is judged at once.\n\n${whereToWork(kata)}`;
+  }
+  if (verdict.status !== 'passed') return details(kata, verdict, note);
+
+  const walkthrough = hasKeys ? 'Press w' : `Run "npm run solution -- ${kata.number}"`;
+  const onward =
+    nextKata &&
+    (hasKeys
+      ? `Press n to go on to ${titleOf(nextKata)}.`
+      : `Next: ${titleOf(nextKata)}\n${whereToWork(nextKata)}`);
+  return paragraphs(
+    paint('green', `${titleOf(kata)} is green.`),
+    learnerOutput(verdict),
+    note,
+    hasSolution(kata) && `${walkthrough} for the reference solution and its walkthrough.`,
+    onward ?? 'That completes the course: every kata is green.',
+  );
+}

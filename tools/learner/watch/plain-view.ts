@@ -1,0 +1,11 @@
+import { paragraphs } from '../../harness/views/terminal';
+import { kataLine, typeNote, verdictPanel } from './panels';
+import type { Session } from './session';
+
+/** With no terminal: plain lines, ending in one summary for each run. */
+export function showAsLines(session: Session): void {
+  session.on('verdict', () => {
+    console.log(`${paragraphs(verdictPanel(session, false), kataLine(session, session.kata))}\n`);
+  });
+  session.on('typeErrors', () => console.log(`${typeNote(session)}\n`));
+}

@@ -1,0 +1,48 @@
+import { existsSync, statSync, watch } from 'node:fs';
+import { findAnswerFile } from '../../harness/course/answers';
+import { folders, inProject, type Kata, katas } from '../../harness/course/katas';
+
+const pollMs = 200;
+/** An editor may empty or remove the file for a moment while it saves. */
+const midSaveMs = 100;
+
+/** Changes with every save. Empty for a file that is missing or blank. */
+function stampOf(kata: Kata): string {
+  const file = findAnswerFile(kata, folders.learner);
+  const stats = file ? statSync(file, { throwIfNoEntry: false }) : undefined;
+  return stats?.size ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : '';
+}
+
+/**
+ * Reports which katas' files were saved. File events only make it look sooner: it also looks on a
+ * timer, since on WSL and Docker mounts they never arrive.
+ */
+export function watchSaves(onSave: (saved: Kata[]) => void): void {
+  const stamps = new Map(katas.map((kata) => [kata, stampOf(kata)]));
+  let nextLook: NodeJS.Timeout;
+
+  function lookIn(ms: number, acceptsBlank: boolean = false): void {
+    clearTimeout(nextLook);
+    nextLook = setTimeout(() => look(acceptsBlank), ms);
+  }
+
+  function look(acceptsBlank: boolean): void {
+    const changes = katas
+      .map((kata) => ({ kata, stamp: stampOf(kata) }))
+      .filter(({ kata, stamp }) => stamp !== stamps.get(kata));
+    if (!acceptsBlank && changes.some(({ stamp }) => stamp === '')) return lookIn(midSaveMs, true);
+    lookIn(pollMs);
+    for (const { kata, stamp } of changes) stamps.set(kata, stamp);
+    if (changes.length > 0) onSave(changes.map(({ kata }) => kata));
+  }
+
+  // The folder, not the file: a watch on a file ends when an editor saves by renaming.
+  for (const folder of katas.map(({ id }) => inProject(folders.learner, id)).filter(existsSync)) {
+    try {
+      watch(folder, () => lookIn(3)).on('error', () => {});
+    } catch {
+      // The system is out of watchers. The timer still sees every save.
+    }
+  }
+  lookIn(pollMs);
+}

@@ -1,0 +1,66 @@
+import { renameSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test } from '@jest/globals';
+import { poolThatFirst, rightPool, unorderedPool } from '../../dev/testing/pools';
+import { startCli } from '../../dev/testing/processes';
+import { fileOf, newStarter, solutionOf, write } from '../../dev/testing/workspace';
+
+const pool = fileOf('bounded-pool');
+const green = /✓ 04 bounded-pool {2}\d+\/\d+ specs/;
+const red = /✗ 04 bounded-pool {2}\d+\/\d+ specs/;
+
+test('opens on the first unfinished kata, whatever the state file holds', async () => {
+  const starter = newStarter(['bounded-pool', 'batch-sum']);
+  write(starter, pool, rightPool);
+  write(starter, '.katas/progress/04-bounded-pool.json', 'null');
+
+  const output = await startCli(starter, ['start']).until(/specs/);
+
+  expect(output).toMatch(/· 09 batch-sum {2}0\/\d+ specs/);
+});
+
+test('judges each save, by rename too, and follows the learner to the next kata', async () => {
+  const starter = newStarter(['bounded-pool', 'batch-sum']);
+  const watcher = startCli(starter, ['start']);
+  await watcher.until(/not started/);
+
+  for (const [source, verdict] of [
+    [unorderedPool, red],
+    [rightPool, green],
+  ] as const) {
+    write(starter, `${pool}.tmp`, source);
+    renameSync(path.join(starter, `${pool}.tmp`), path.join(starter, pool));
+    await watcher.until(verdict);
+  }
+  write(starter, pool.replace('.ts', ' copy.ts'), 'stray');
+  write(starter, fileOf('batch-sum'), solutionOf('batch-sum'));
+
+  expect(await watcher.until(/✓ 09 batch-sum/)).toMatch(
+    /^09 batch-sum is green[^]*completes the course/,
+  );
+});
+
+test('a save supersedes a run that is stuck, and type errors follow the verdict', async () => {
+  const starter = newStarter(['bounded-pool']);
+  const watcher = startCli(starter, ['start']);
+  await watcher.until(/not started/);
+
+  write(starter, pool, poolThatFirst('/^(a+)+$/.test("a".repeat(60) + "b");'));
+  await new Promise((resolve) => setTimeout(resolve, 500));
+  write(starter, pool, `const count: number = 'one';\n${rightPool}`);
+  const output = await watcher.until(/bounded-pool\.ts:1 Type 'string'/);
+
+  expect(output).toMatch(new RegExp(`${green.source}\\s+Type errors`));
+  expect(output).not.toContain('ran on and on');
+});
+
+test('sees saves where no file event arrives', async () => {
+  const starter = newStarter(['bounded-pool']);
+  write(starter, 'deaf.cjs', "require('fs').watch = () => new (require('events'))();");
+  const watcher = startCli(starter, ['start'], { NODE_OPTIONS: '--require ./deaf.cjs' });
+  await watcher.until(/not started/);
+
+  write(starter, pool, rightPool);
+
+  expect(await watcher.until(/specs/)).toMatch(green);
+});
