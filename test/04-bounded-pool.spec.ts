@@ -9,6 +9,7 @@ import {
   expectRefusal,
   expectThat,
   falsyValues,
+  isOnTime,
   loadAnswer,
   play,
   range,
@@ -84,7 +85,7 @@ test('refills a slot as soon as it is free', async () => {
   ).toEqual([0, 0, 30, 60]);
   rule(peak === 2, `${peak} tasks ran at once, and the limit is 2.`);
   rule(
-    call.at === 80 || call.at === 81,
+    isOnTime(call.at, 80),
     `The last task ended at 80 ms, and the call settled at ${call.at} ms. Does it wait for every running task, and for nothing else?`,
   );
 });

@@ -1,12 +1,16 @@
 import {
-  afterThisTurn,
+  endingOf,
   expectNothingLeft,
+  isLate,
+  isSameList,
+  lend,
   play,
   type Played,
   plural,
   resultOf,
   rule,
   show,
+  Slots,
   Timeline,
 } from '../support';
 import { failureOf, isFailing, nameOf, performOn, toWork, valueOf, type Work } from './fake-work';
@@ -45,63 +49,49 @@ export async function runTasks(
   const timeline = new Timeline(`${plural(plans.length, 'task')}, limit ${show(limit)}`);
   const steps = plans.map(toWork);
   const values = steps.map((step, index) => valueOf(step, nameOf(index)));
-  const run: Omit<PoolRun, 'call' | 'isInputIntact'> = {
+  const labels = steps.map((_, index) => `task ${nameOf(index)}`);
+  const run: Omit<PoolRun, 'call' | 'isInputIntact' | 'peak'> = {
     limit,
     values,
     started: [],
     starts: [],
-    peak: 0,
     firstFailures: [],
     startedAfterFailure: [],
     endOfWork: 0,
   };
-  let running = 0;
   let failedAt = Infinity;
-  /** For each task that is yet to start, when it first could have. */
-  const readyAt: number[] = [];
-
-  const inspectSlots = (): void => {
-    if (failedAt !== Infinity) return;
-    const startable = Math.min(limit - running, plans.length - run.started.length);
-    for (let slot = 0; slot < startable; slot++) {
-      run.idleSince ??= timeline.now();
-      readyAt[run.started.length + slot] ??= timeline.now();
-    }
-  };
+  const waiting = (): string[] => (failedAt === Infinity ? labels.slice(run.started.length) : []);
+  const slots = new Slots(timeline, limit, waiting);
 
   const tasks = steps.map((step, index) => (): Promise<unknown> => {
-    const ready = readyAt[run.started.length];
     run.started.push(nameOf(index));
     run.starts.push(timeline.now());
-    run.peak = Math.max(run.peak, ++running);
+    slots.take();
     if (timeline.now() > failedAt) run.startedAfterFailure.push(nameOf(index));
 
     const finish = (): unknown => {
-      running--;
+      slots.free();
       run.endOfWork = timeline.now();
-      afterThisTurn(inspectSlots);
       if (isFailing(step)) {
         failedAt = Math.min(failedAt, timeline.now());
         if (timeline.now() === failedAt) run.firstFailures.push(failureOf(step));
       }
       return values[index];
     };
-    const work = performOn(timeline, `task ${nameOf(index)}`, step, finish);
-    if (step.ms > 0 && ready !== undefined) {
-      const note = ready < timeline.now() ? `could start at ${ready}` : 'a turn late';
-      Object.assign(timeline.rows[timeline.rows.length - 1], { readyAt: ready, note });
+    const work = performOn(timeline, labels[index], step, finish);
+    const readyAt = slots.readyAt.get(labels[index]);
+    if (step.ms > 0 && readyAt !== undefined) {
+      const note = readyAt < timeline.now() ? `could start at ${readyAt}` : 'a turn late';
+      Object.assign(timeline.rows[timeline.rows.length - 1], { readyAt, note });
     }
     return work;
   });
 
-  const given = [...tasks];
-  afterThisTurn(inspectSlots);
+  const { given, isIntact } = lend(tasks);
   const call = await play(() => runPool(given, limit), {
     ifStuck: 'Does it settle when no task is left, when there were none, and when one fails?',
   });
-  const isInputIntact =
-    given.length === tasks.length && tasks.every((task, index) => given[index] === task);
-  return Object.assign(run, { call, isInputIntact });
+  return { ...run, call, peak: slots.peak, idleSince: slots.idle?.at, isInputIntact: isIntact() };
 }
 
 /** Every rule of the contract that one run can break. */
@@ -129,22 +119,19 @@ export function expectContractKept(run: PoolRun): void {
     rule(
       call.status === 'rejected' && firstFailures.some((reason) => Object.is(reason, call.reason)),
       () =>
-        `The call should reject with the first failure, ${show(firstFailures[0])}\n` +
-        `It ${call.status} with ${show(call.status === 'rejected' ? call.reason : call.value)}`,
+        `The call should reject with the first failure, ${show(firstFailures[0])}\nIt ${endingOf(call)}`,
     );
   } else {
     const results = resultOf(call);
     rule(
-      Array.isArray(results) &&
-        results.length === run.values.length &&
-        run.values.every((value, index) => index in results && Object.is(results[index], value)),
+      isSameList(results, run.values),
       () => `The results should be ${show(run.values)}, in input order. They are ${show(results)}.`,
     );
     rule(started.length === run.values.length, 'Some tasks were never called.');
     rule((call.at ?? 0) >= run.endOfWork, 'The call resolved while a task was still running.');
   }
   rule(
-    (call.at ?? 0) <= run.endOfWork + 1,
+    !isLate(call.at, run.endOfWork),
     `The call settled at ${call.at} ms, though its last task ended at ${run.endOfWork} ms.`,
   );
   expectNothingLeft(call);

@@ -16,6 +16,11 @@ export function loadAnswer<Exports extends object>(): Exports {
   return new Proxy({} as Exports, { get: (_, name) => attempt().exported(String(name)) });
 }
 
+/** How many of the answer's timers have fired in this spec, and the delay that they asked for. */
+export function timersFired(): { count: number; delayMs: number } {
+  return { ...attempt().timers.fired };
+}
+
 /** A promise for the answer to await, which it notices exactly when it would in plain Node. */
 export function promiseForAnswer<T>(
   executor: (resolve: (value: T) => void, reject: (reason: unknown) => void) => void,

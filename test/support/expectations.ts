@@ -1,14 +1,16 @@
 import { getEventListeners } from 'node:events';
 import { expect } from '@jest/globals';
-import { isError, show } from '../../tools/harness/text';
+import { indent, isError, show } from '../../tools/harness/text';
 import { attempt } from './attempt';
-import type { Outcome } from './outcome';
+import { asData } from './data';
+import { endingOf, type Outcome } from './outcome';
 import type { Played } from './play';
+import { showOnFailure } from './timeline';
 
 /** Jest's `expect`, with the likely cause to print if the matcher fails. */
 export function expectThat(actual: unknown, likelyCause: string): ReturnType<typeof expect> {
   attempt().diagnosis = likelyCause;
-  return expect(actual);
+  return expect(asData(actual));
 }
 
 /** An assertion in words. It is far cheaper than `expect`, for specs that try many cases. */
@@ -18,20 +20,17 @@ export function rule(holds: boolean, ifBroken: string | (() => string)): asserts
   throw Object.assign(new Error(message), { name: 'BrokenRule' });
 }
 
-function ending({ status, value, reason }: Outcome<unknown>): string {
-  if (status === 'pending') return 'is still pending';
-  return status === 'resolved' ? `resolved with ${show(value)}` : `failed with ${show(reason)}`;
-}
-
 function mismatch(wanted: string, outcome: Outcome<unknown>, likelyCause: string): string {
-  const origin = attempt().origin(outcome.reason);
-  return `The call should ${wanted}\nIt ${ending(outcome)}${origin}\n\n${likelyCause}`;
+  const { reason } = outcome;
+  // An error of the kata's own class was thrown on purpose, so its line is seldom the fault.
+  const origin = isError(reason) && reason.name in globalThis ? attempt().origin(reason) : '';
+  return `The call should ${wanted}\nIt ${endingOf(outcome)}${origin}\n\n${likelyCause}`;
 }
 
 /** The value of a call that must have resolved. */
 export function resultOf<T>(outcome: Outcome<T>, likelyCause: string = ''): T {
   rule(outcome.status === 'resolved', () => mismatch('resolve.', outcome, likelyCause));
-  return outcome.value as T;
+  return asData(outcome.value as T);
 }
 
 /** The call must have failed with this very value. */
@@ -56,12 +55,41 @@ export function expectRefusal(
   className: string,
   likelyCause: string,
 ): void {
-  const { reason } = outcome;
-  // A stack overflow is a RangeError too, but only by accident.
-  const isDeliberate = isError(reason) && !String(reason.message).includes('call stack size');
-  rule(outcome.status === 'rejected' && isDeliberate && isA(reason, className), () =>
+  rule(isRefusal(outcome, className), () =>
     mismatch(`fail with a ${className}.`, outcome, likelyCause),
   );
+}
+
+/** Tries every bad argument, so that one failure lists all those that were not refused. */
+export async function expectEachRefused<T>(
+  badValues: readonly T[],
+  className: string,
+  tryWith: (value: T) => Outcome<unknown> | Promise<Outcome<unknown>>,
+  likelyCause: string,
+): Promise<void> {
+  const accepted: string[] = [];
+  for (const value of badValues) {
+    let outcome: Outcome<unknown> = { status: 'pending' };
+    try {
+      outcome = await tryWith(value);
+    } catch (error) {
+      // A call that never settles is one more row of the list.
+      if (!isError(error) || error.name !== 'Fault' || attempt().fault) throw error;
+    }
+    if (!isRefusal(outcome, className)) accepted.push(`${show(value)}: it ${endingOf(outcome)}`);
+  }
+  showOnFailure(() => '');
+  rule(
+    accepted.length === 0,
+    `Each of these should fail with a ${className}:\n${indent(accepted.join('\n'))}\n\n${likelyCause}`,
+  );
+}
+
+function isRefusal({ status, reason }: Outcome<unknown>, className: string): boolean {
+  // A stack overflow or a bad array length is a RangeError too, but only by accident.
+  const isDeliberate =
+    isError(reason) && !/call stack size|Invalid array length/.test(reason.message);
+  return status === 'rejected' && isDeliberate && isA(reason, className);
 }
 
 function isA(value: object, className: string): boolean {
@@ -71,14 +99,35 @@ function isA(value: object, className: string): boolean {
   );
 }
 
-/** No timer or thread outlived the call, and no abort listener is left on these signals. */
+const mismatchedRemovals = new WeakSet<AbortSignal>();
+
+/** A controller for the caller. Its signal notes an attempt to remove a listener that it lacks. */
+export function newCaller(): AbortController {
+  const controller = new AbortController();
+  const { signal } = controller;
+  const remove = signal.removeEventListener.bind(signal);
+  const value: typeof remove = (type, listener, options) => {
+    if (!getEventListeners(signal, type).includes(listener as () => void)) {
+      mismatchedRemovals.add(signal);
+    }
+    remove(type, listener, options);
+  };
+  Object.defineProperty(signal, 'removeEventListener', { value });
+  return controller;
+}
+
+/** No timer, thread or channel outlived the call, and no abort listener is left on these signals. */
 export function expectNothingLeft(played: Played<unknown>, ...signals: AbortSignal[]): void {
   rule(played.leftover === undefined, played.leftover ?? '');
   const listeners = signals.flatMap((signal) => getEventListeners(signal, 'abort'));
   rule(
     // Node keeps an empty wrapper after `signal.onabort = null`.
     listeners.every((listener) => 'handler' in listener && !listener.handler),
-    'An abort listener is still on the signal, though the call has ended. Remove it on every ' +
-      'path: { once: true } only does so if the signal aborts.',
+    () =>
+      'An abort listener is still on the signal, though the call has ended. ' +
+      (signals.some((signal) => mismatchedRemovals.has(signal))
+        ? 'removeEventListener was given another function than addEventListener was, so it ' +
+          'removed nothing. Keep the listener in a variable, and pass that to both.'
+        : 'Remove it on every path: { once: true } only does so if the signal aborts.'),
   );
 }

@@ -1,17 +1,22 @@
-export { loadAnswer, promiseForAnswer } from './attempt';
+export { loadAnswer, promiseForAnswer, timersFired } from './attempt';
 export { allLists, allOrders, falsyValues, range } from './cases';
+export { FakeClock } from './clock';
+export { isSameList, lend } from './data';
 export {
+  expectEachRefused,
   expectFailure,
   expectNothingLeft,
   expectRefusal,
   expectThat,
+  newCaller,
   resultOf,
   rule,
 } from './expectations';
-export { observe, type Outcome } from './outcome';
+export { endingOf, observe, type Outcome } from './outcome';
 export { play, type Played, whileWaitingFor } from './play';
 export { atMoment, type Moment, type Schedule, schedules, type Thing } from './scheduler';
-export { afterMicrotasks, afterThisTurn, sleep, virtualClock } from './time';
+export { Slots } from './slots';
+export { afterMicrotasks, afterThisTurn, isLate, isOnTime, sleep, virtualClock } from './time';
 export { showOnFailure, Timeline } from './timeline';
 export type { Row } from '../../tools/harness/views/timeline-drawing';
 export { plural, show } from '../../tools/harness/text';

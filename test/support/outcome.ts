@@ -1,3 +1,4 @@
+import { show } from '../../tools/harness/text';
 import { currentTimeline } from './timeline';
 
 /** What has become of a call so far. A synchronous throw counts as a rejection. */
@@ -27,6 +28,12 @@ export function observe<T>(call: () => T | PromiseLike<T>, label?: string): Outc
     onFailure(reason);
   }
   return outcome;
+}
+
+/** What became of a call, in words that follow "It". */
+export function endingOf({ status, value, reason }: Outcome<unknown>): string {
+  if (status === 'pending') return 'never settled';
+  return status === 'resolved' ? `resolved with ${show(value)}` : `failed with ${show(reason)}`;
 }
 
 export function isThenable<T>(value: T | PromiseLike<T>): value is PromiseLike<T> {

@@ -42,6 +42,8 @@ export async function play<T>(
     label = 'your call',
   }: PlayOptions = {},
 ): Promise<Played<T>> {
+  attempt().faultStrayRejection();
+  throwAnyFault();
   let isPromise = true;
   const played: Played<T> = observe(() => {
     const result = call();
@@ -53,6 +55,11 @@ export async function play<T>(
     stop(
       `Your promise never settles: it is still pending, and nothing is left to wait for. ${ifStuck}`,
     );
+  }
+  if (attempt().threads.hasOpenPort) {
+    played.leftover ??=
+      'A MessageChannel is still open and listening, though the call has ended. It would keep ' +
+      'Node running for ever. Is a port closed on every path?';
   }
   if (!isPromise) stop('Your function did not return a promise. Is "async" or "return" missing?');
   return played;
@@ -122,9 +129,13 @@ function pollWatch(maxDelayMs: number): (extraTurns: number) => void {
         'something that never happens? Await the promise that ends the wait.';
       attempt().fail(new Fault(message + attempt().origin(timer?.origin), 'runaway'));
     }
-    const { fault } = attempt();
-    if (fault) throw fault;
+    throwAnyFault();
   };
+}
+
+function throwAnyFault(): void {
+  const { fault } = attempt();
+  if (fault) throw fault;
 }
 
 /** The learner's timers, apart from those that merely yield to the next turn. */

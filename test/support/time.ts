@@ -7,6 +7,16 @@ export const virtualClock = {
   doNotFake: ['nextTick', 'queueMicrotask'],
 } satisfies Parameters<typeof jest.useFakeTimers>[0];
 
+/** Every contract lets a call settle one turn late, and on the virtual clock that can take 1 ms. */
+export function isLate(at: number | undefined, due: number): boolean {
+  return at === undefined || at > due + 1;
+}
+
+/** Neither early nor late. */
+export function isOnTime(at: number | undefined, due: number): boolean {
+  return !isLate(at, due) && (at as number) >= due;
+}
+
 export function sleep(ms: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, ms));
 }

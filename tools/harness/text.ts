@@ -28,14 +28,22 @@ export function wrap(text: string, hanging: string = ''): string {
 
 /** `instanceof Error` is false for an error from another realm, such as the learner's. */
 export function isError(value: unknown): value is Error {
-  return /Error|DOMException/.test(Object.prototype.toString.call(value));
+  try {
+    return /Error|DOMException/.test(Object.prototype.toString.call(value));
+  } catch {
+    return false;
+  }
 }
 
 /** A value on one short line. */
 export function show(value: unknown): string {
-  if (isError(value)) return shorten(`${String(value.name)}: ${String(value.message)}`, 300);
   const options = { breakLength: Infinity, compact: true, depth: 3, customInspect: false };
-  return shorten(inspect(value, options).replace(/\n\s*at .*?(?=\n|[,\s]*[\]}]*$)/g, ''), 300);
+  try {
+    if (isError(value)) return shorten(`${String(value.name)}: ${String(value.message)}`, 300);
+    return shorten(inspect(value, options).replace(/\n\s*at .*?(?=\n|[,\s]*[\]}]*$)/g, ''), 300);
+  } catch {
+    return 'a value that throws when it is read';
+  }
 }
 
 export function plural(count: number, noun: string): string {

@@ -25,6 +25,8 @@ beforeEach(() => {
     exported: (name: string) => answer[name],
     Promise,
     origin: () => '',
+    depth: 1,
+    faultStrayRejection: () => {},
     nextTurn: realImmediate,
     rest: (callback: () => void) => realTimeout(callback, 1),
     timers: { pending: new Map(), fired: { count: 0, delayMs: 0 } },

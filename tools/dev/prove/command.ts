@@ -1,84 +1,71 @@
 import os from 'node:os';
 import { parseArgs } from 'node:util';
-import { type Answer, readAnswer } from '../../harness/course/answers';
-import { details, failureInFull } from '../../harness/views/terminal';
-import { folders, type Kata, katas, requireKata, titleOf } from '../../harness/course/katas';
+import { type Kata, katas, requireKata, titleOf } from '../../harness/course/katas';
 import { countPassed, failedSpecs, type Verdict } from '../../harness/course/verdict';
 import { Engine, specsOf } from '../../harness/engine/engine';
 import { inParallel } from '../../harness/jobs';
-import { mistakesOf, stylesOf } from './bank';
+import { plural } from '../../harness/text';
+import { userPath } from '../../harness/user-path';
+import { details, failureInFull } from '../../harness/views/terminal';
+import { bankClaims, type Claim, roundClaims } from './claims';
 import { lessonProblems } from './lessons';
 
-interface Claim {
-  answer: Answer;
-  name: string;
-  /** Says what is wrong with the verdict, if anything. */
-  objection(verdict: Verdict): string | false;
+const options = {
+  show: { type: 'boolean' },
+  deep: { type: 'boolean' },
+  round: { type: 'string' },
+} as const;
+
+/** How many times the everyday number of schedules `--deep` tries. */
+const deep = 100;
+
+async function judge(claims: Claim[], chosen: readonly Kata[], depth: number): Promise<Verdict[]> {
+  const engine = await Engine.start(specsOf(chosen), { reusesProcesses: true, depth });
+  const judgeOne = async ({ answer }: Claim): Promise<Verdict> => (await engine.judge([answer]))[0];
+  return inParallel(claims, os.availableParallelism(), judgeOne).finally(engine.close);
 }
 
-function claimsAbout(kata: Kata): Claim[] {
-  const mustPass = (verdict: Verdict): string | false =>
-    verdict.status !== 'passed' && `should pass.\n\n${details(kata, verdict)}`;
-  return [
-    { name: 'the reference', answer: readAnswer(kata, folders.solutions), objection: mustPass },
-    {
-      name: 'the stub',
-      answer: readAnswer(kata, folders.stubs),
-      objection: (verdict) =>
-        verdict.status !== 'not-started' &&
-        `should load and fail every spec, but is "${verdict.status}" with ${countPassed(verdict)} passed.`,
-    },
-    ...stylesOf(kata).map((answer) => ({
-      name: `the style ${answer.name}`,
-      answer,
-      objection: mustPass,
-    })),
-    ...mistakesOf(kata).map((answer) => ({
-      name: `the mistake "${answer.name}"`,
-      answer,
-      objection(verdict: Verdict) {
-        const first = failedSpecs(verdict).at(0);
-        if (first?.name === answer.failsFirst && first.fault !== 'unusable') return false;
-        return `should fail first at "${answer.failsFirst}".\n\n${first ? failureInFull(kata, first) : 'It passes.'}`;
-      },
-    })),
-  ];
+function describe({ answer, name }: Claim): string {
+  return `${titleOf(answer.kata)}: ${name}`;
+}
+
+/** Whatever the everyday specs pass must pass on many more schedules too. */
+async function deepProblems(passing: Claim[], chosen: readonly Kata[]): Promise<string[]> {
+  const verdicts = await judge(passing, chosen, deep);
+  return passing.flatMap((claim, index) =>
+    verdicts[index].status === 'passed'
+      ? []
+      : `${describe(claim)} turns red in deep mode.\n\n${details(claim.answer.kata, verdicts[index])}`,
+  );
 }
 
 /** Proves the specs: right answers pass, stubs fail everywhere, and each mistake is caught. */
 export async function run(args: string[]): Promise<void> {
-  const { values, positionals } = parseArgs({
-    args,
-    allowPositionals: true,
-    options: { show: { type: 'boolean' } },
-  });
+  const { values, positionals } = parseArgs({ args, allowPositionals: true, options });
+  const { round } = values;
   const chosen = positionals.length > 0 ? positionals.map(requireKata) : katas;
-  const claims = chosen.flatMap(claimsAbout);
-  const engine = await Engine.start(specsOf(chosen), { reusesProcesses: true });
-  const verdicts = await inParallel(
-    claims,
-    os.availableParallelism(),
-    async ({ answer }) => (await engine.judge([answer]))[0],
+  const claims = chosen.flatMap((kata) =>
+    round === undefined ? bankClaims(kata) : roundClaims(userPath(round), kata),
   );
-  engine.close();
+  const verdicts = await judge(claims, chosen, 1);
 
   const problems = claims.flatMap((claim, index) => {
-    const { kata } = claim.answer;
     const [first] = failedSpecs(verdicts[index]);
     if (values.show && first) {
       const score = `${countPassed(verdicts[index])}/${verdicts[index].specs.length} specs`;
-      console.log(`── ${claim.name} (${score})\n${failureInFull(kata, first)}\n`);
+      console.log(`── ${claim.name} (${score})\n${failureInFull(claim.answer.kata, first)}\n`);
     }
     const objection = claim.objection(verdicts[index]);
-    return objection ? [`${titleOf(kata)}: ${claim.name} ${objection}`] : [];
+    return objection ? [`${describe(claim)} ${objection}`] : [];
   });
-  problems.push(...(await lessonProblems(chosen)));
+  const passing = claims.filter((_, index) => verdicts[index].status === 'passed');
+  if (values.deep) problems.push(...(await deepProblems(passing, chosen)));
+  if (round === undefined) problems.push(...(await lessonProblems(chosen)));
+  if (claims.length === 0) problems.push(`${round} holds no folder that is named after a kata.`);
 
   for (const problem of problems) console.error(`${problem}\n`);
-  const count = (list: (kata: Kata) => unknown[]): number => chosen.flatMap(list).length;
   console.log(
-    `Judged ${chosen.length} references, ${chosen.length} stubs, ${count(stylesOf)} other right answers ` +
-      `and ${count(mistakesOf)} mistakes, and checked the lessons: ${problems.length} problems.`,
+    `Judged ${plural(claims.length, 'answer')}, of which ${passing.length} pass: ${plural(problems.length, 'problem')}.`,
   );
   if (problems.length > 0) process.exitCode = 1;
 }

@@ -21,14 +21,20 @@ export class Engine {
   #processes: JudgeProcess[] = [];
   #idle: JudgeProcess[] = [];
 
-  private constructor(private readonly reusesProcesses: boolean) {
+  private constructor(
+    private readonly reusesProcesses: boolean,
+    private readonly depth: number,
+  ) {
     process.on('exit', this.close);
     for (const signal of endingSignals) process.on(signal, exitUnlessHandled);
   }
 
   /** Reusing a process that is still clean is quicker. It suits answers that share one author. */
-  static async start(specFiles: SpecFiles, { reusesProcesses = false } = {}): Promise<Engine> {
-    const engine = new Engine(reusesProcesses);
+  static async start(
+    specFiles: SpecFiles,
+    { reusesProcesses = false, depth = 1 } = {},
+  ): Promise<Engine> {
+    const engine = new Engine(reusesProcesses, depth);
     await bundleJudge(specFiles, engine.#bundle);
     return engine;
   }
@@ -50,7 +56,12 @@ export class Engine {
         signal?.throwIfAborted();
         while (!judge?.isAlive) judge = this.#idle.pop() ?? this.#spawn();
         const program = compile(answer, path.join(this.#folder, `${answer.kata.slug}.ts`));
-        verdicts.push(verdictOn(answer, await judge.run({ kataId: answer.kata.id, program })));
+        verdicts.push(
+          verdictOn(
+            answer,
+            await judge.run({ kataId: answer.kata.id, program, depth: this.depth }),
+          ),
+        );
       }
       return verdicts;
     } finally {

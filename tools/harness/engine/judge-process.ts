@@ -69,7 +69,7 @@ export class JudgeProcess {
     // Ticks are counted, not timed, so that a machine that slept does not stop anyone.
     const watchdog = setInterval(() => {
       const isSilent = names && ++silentTicks > limits.silentSeconds * ticksPerSecond;
-      if (!isSilent && ++ticks < limits.kataSeconds * ticksPerSecond) return;
+      if (!isSilent && ++ticks < limits.kataSeconds * request.depth * ticksPerSecond) return;
       stop = 'runaway';
       this.kill();
     }, 1000 / ticksPerSecond);

@@ -28,11 +28,12 @@ function specNames(block: Circus.DescribeBlock): string[] {
 
 async function runSpecFile(
   declare: () => void,
-  { program }: Request,
+  { program, depth }: Request,
   workerScript: string,
 ): Promise<void> {
   const { handleEvent } = new Referee({
     program,
+    depth,
     globals: globalThis,
     workerScript: () => workerScript,
     onPulse: pulse,

@@ -5,6 +5,8 @@ import type { SpecResult } from '../referee/results';
 export interface Request {
   kataId: string;
   program: Program;
+  /** How many times the everyday number of schedules to try. */
+  depth: number;
 }
 
 /** From a judge process to the engine. */

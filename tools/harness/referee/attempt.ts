@@ -25,6 +25,8 @@ export interface AttemptOptions {
 export class Attempt {
   /** The first thing that the code did wrong, whatever the spec goes on to assert. */
   fault: Fault | undefined;
+  /** The first unhandled rejection. The case goes on, since a rule may have broken before it. */
+  strayRejection: { reason: unknown; evidence: Attempt['evidence'] } | undefined;
   /** Draws what happened, should the spec fail. */
   evidence: { draw(): string } | undefined;
   /** The likely cause, should the current assertion fail. */
@@ -75,6 +77,21 @@ export class Attempt {
     this.fault ??= fault;
     this.#sandbox?.guard.stop(fault);
   };
+
+  /** Fails the spec for a stray rejection, now that its case has broken no other rule. */
+  faultStrayRejection(): void {
+    if (!this.strayRejection || this.fault) return;
+    const { reason, evidence } = this.strayRejection;
+    this.evidence = evidence;
+    this.strayRejection = undefined;
+    this.fail(
+      new Fault(
+        `Unhandled rejection: ${show(reason)}\nA promise rejected while nothing was awaiting it, ` +
+          'which would crash Node. Look for a promise that is awaited late or never, or for a ' +
+          `.then() or .finally() whose own promise is dropped.${this.origin(reason)}`,
+      ),
+    );
+  }
 
   exported(name: string): unknown {
     this.#exports ??= this.#load();

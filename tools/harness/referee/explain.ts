@@ -30,9 +30,20 @@ function account(attempt: Attempt, error: unknown): string {
   return wrap(`${lead} ${show(error)}`) + origin;
 }
 
+function strayNote({ strayRejection }: Attempt): string {
+  if (!strayRejection) return '';
+  return wrap(`A promise also rejected with nothing awaiting it: ${show(strayRejection.reason)}`);
+}
+
 /** Says why a spec failed: a picture of what happened, the facts, then the likely cause. */
 export function explain(attempt: Attempt, error: unknown): string {
   const picture = attempt.fault?.kind === 'unusable' ? '' : attempt.evidence?.draw();
-  const parts = [picture, account(attempt, attempt.fault ?? error)];
-  return printable(parts.filter(Boolean).join('\n\n').trimEnd());
+  const parts = [picture, account(attempt, attempt.fault ?? error), strayNote(attempt)];
+  return printable(
+    parts
+      .map((part) => part?.trimEnd())
+      .filter(Boolean)
+      .join('\n\n')
+      .trimEnd(),
+  );
 }

@@ -3,7 +3,6 @@ import { Attempt, type AttemptOptions } from './attempt';
 import { explain } from './explain';
 import { createRealm } from './realm';
 import { Fault, type SpecResult } from './results';
-import { show } from '../text';
 
 type RefereeOptions = Omit<AttemptOptions, 'realm' | 'isSuspect'> & {
   onResult: (result: SpecResult) => void;
@@ -40,10 +39,9 @@ export class Referee {
     Object.assign(this.options.globals, { __attempt: attempt });
     this.#restoreListeners = [
       takeOver('uncaughtException', (error) => isOurs(error) || attempt.sandbox.uncaught(error)),
-      takeOver(
-        'unhandledRejection',
-        (reason) => isOurs(reason) || attempt.fail(unhandled(attempt, reason)),
-      ),
+      takeOver('unhandledRejection', (reason) => {
+        if (!isOurs(reason)) attempt.strayRejection ??= { reason, evidence: attempt.evidence };
+      }),
       takeOver('rejectionHandled', () => {}),
     ];
   }
@@ -52,6 +50,7 @@ export class Referee {
     const attempt = this.#attempt as Attempt;
     // Node reports an unhandled rejection only once the current turn is over.
     await new Promise<void>((resolve) => attempt.nextTurn(resolve));
+    if (test.errors.length === 0) attempt.faultStrayRejection();
     const { fault } = attempt;
     const [error] = test.errors.flat() as unknown[];
     const failure = fault || test.errors.length > 0 ? explain(attempt, error) : undefined;
@@ -69,14 +68,6 @@ export class Referee {
 
 function isOurs(error: unknown): boolean {
   return error instanceof Fault;
-}
-
-function unhandled(attempt: Attempt, reason: unknown): Fault {
-  return new Fault(
-    `Unhandled rejection: ${show(reason)}\nA promise rejected while nothing was awaiting it, ` +
-      'which would crash Node. Look for a promise that is awaited late or never, or for a ' +
-      `.then() or .finally() whose own promise is dropped.${attempt.origin(reason)}`,
-  );
 }
 
 /** Becomes the only listener for a process event. Returns a function that undoes that. */

@@ -92,6 +92,11 @@ export class Threads {
     return this.#ports.length > 0;
   }
 
+  /** Node refs a port while it is open and has a listener, and cannot exit meanwhile. */
+  get hasOpenPort(): boolean {
+    return this.#ports.some((port) => (port as unknown as { hasRef(): boolean }).hasRef());
+  }
+
   /**
    * Whether any worker may still do something by itself. Each is asked what it has been doing,
    * so the answer does not depend on how fast the machine is. Call it once per rest.

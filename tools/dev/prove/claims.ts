@@ -1,0 +1,69 @@
+import { readdirSync } from 'node:fs';
+import path from 'node:path';
+import { type Answer, readAnswer, readText } from '../../harness/course/answers';
+import { answerPath, folders, type Kata } from '../../harness/course/katas';
+import { countPassed, failedSpecs, type Verdict } from '../../harness/course/verdict';
+import { UserError } from '../../harness/user-error';
+import { details, failureInFull } from '../../harness/views/terminal';
+import { mistakesOf, stylesOf } from './bank';
+
+/** What is said of one answer, and can turn out false. */
+export interface Claim {
+  answer: Answer;
+  name: string;
+  /** Says what is wrong with the verdict, if anything. */
+  objection(verdict: Verdict): string | false;
+}
+
+function isRight(name: string, answer: Answer): Claim {
+  return {
+    name,
+    answer,
+    objection: (verdict) =>
+      verdict.status !== 'passed' && `should pass.\n\n${details(answer.kata, verdict)}`,
+  };
+}
+
+function isWrong(name: string, answer: Answer, failsFirst?: string): Claim {
+  return {
+    name,
+    answer,
+    objection(verdict) {
+      const first = failedSpecs(verdict).at(0);
+      const isCaught = first && first.fault !== 'unusable';
+      if (isCaught && first.name === (failsFirst ?? first.name)) return false;
+      const seen = first ? failureInFull(answer.kata, first) : 'It passes.';
+      return `should fail ${failsFirst ? `first at "${failsFirst}"` : 'a spec'}.\n\n${seen}`;
+    },
+  };
+}
+
+/** The claims of a kata's banks in `solutions/`. */
+export function bankClaims(kata: Kata): Claim[] {
+  return [
+    isRight('the reference', readAnswer(kata, folders.solutions)),
+    {
+      name: 'the stub',
+      answer: readAnswer(kata, folders.stubs),
+      objection: (verdict) =>
+        verdict.status !== 'not-started' &&
+        `should load and fail every spec, but is "${verdict.status}" with ${countPassed(verdict)} passed.`,
+    },
+    ...stylesOf(kata).map((style) => isRight(`the style ${style.name}`, style)),
+    ...mistakesOf(kata).map((mistake) =>
+      isWrong(`the mistake "${mistake.name}"`, mistake, mistake.failsFirst),
+    ),
+  ];
+}
+
+/** The claims of a round of fresh answers: `<folder>/<slug>/right-*.ts` and `wrong-*.ts`. */
+export function roundClaims(folder: string, kata: Kata): Claim[] {
+  if (!readdirSync(folder).includes(kata.slug)) return [];
+  return readdirSync(path.join(folder, kata.slug)).map((name) => {
+    const source = readText(path.join(folder, kata.slug, name));
+    const answer = { kata, file: answerPath(kata), source };
+    if (name.startsWith('right-')) return isRight(name, answer);
+    if (name.startsWith('wrong-')) return isWrong(name, answer);
+    throw new UserError(`${kata.slug}/${name} must start with "right-" or "wrong-".`);
+  });
+}
