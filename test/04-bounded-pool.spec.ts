@@ -1,17 +1,26 @@
 import { beforeEach, jest, test } from '@jest/globals';
-import { expectContractKept, type Plan, runTasks } from './scenarios/bounded-pool';
+import {
+  expectContractKept,
+  expectNoEarlyEnd,
+  type Plan,
+  runTasks,
+  whyLimitFailed,
+} from './scenarios/bounded-pool';
 import { workFor } from './scenarios/fake-work';
+import { errorsOfEachKind } from './scenarios/errors';
+import { expectEachCallAfresh } from './scenarios/repeated-calls';
 import {
   allLists,
   allOrders,
+  expectEachRefused,
   expectFailure,
   expectNothingLeft,
-  expectRefusal,
   expectThat,
   falsyValues,
   isOnTime,
   loadAnswer,
   play,
+  plural,
   range,
   resultOf,
   rule,
@@ -33,29 +42,35 @@ beforeEach(() => {
 });
 
 test('runs one task and resolves with its result', async () => {
-  const { call } = await pool([10], 3);
+  const run = await pool([10], 3);
 
-  expectThat(resultOf(call), 'Is each task called and awaited, and its value kept?').toEqual(['A']);
+  const results = resultOf(run.call);
+  expectNoEarlyEnd(run);
+  expectThat(results, 'Is each task called and awaited, and its value kept?').toEqual(['A']);
 });
 
 test('★ runs tasks side by side, up to the limit', async () => {
-  const { call, peak } = await pool([10, 10, 10], 3);
+  for (const limit of [3, 2, 6]) {
+    const { call, peak } = await pool(Array<Plan>(limit).fill(10), limit);
 
-  resultOf(call);
-  rule(
-    peak >= 3,
-    `All 3 tasks could run at once, but at most ${peak} did. Is one task awaited before the next is called, though a slot is free?`,
-  );
+    resultOf(call);
+    rule(
+      peak >= limit,
+      `All ${limit} tasks could run at once, but at most ${peak} did. Is one task awaited before the next is called, though a slot is free?`,
+    );
+  }
 });
 
 test('★ never runs more tasks at once than the limit', async () => {
-  const { call, peak } = await pool([10, 50, 50, 50], 2);
+  for (const limit of [2, 1, 3, 5]) {
+    const { call, peak } = await pool([10, ...Array<Plan>(limit + 1).fill(50)], limit);
 
-  resultOf(call);
-  rule(
-    peak <= 2,
-    `${peak} tasks ran at once. A task runs from the moment it is called until its promise settles. Is a slot really free each time you call one?`,
-  );
+    resultOf(call);
+    rule(
+      peak <= limit,
+      `${peak} tasks ran at once. A task runs from the moment it is called until its promise settles. Is a slot really free each time you call one?`,
+    );
+  }
 });
 
 test('starts each task once, in input order', async () => {
@@ -112,15 +127,12 @@ test('starts every task at once when the limit is huge, or Infinity', async () =
     [3, 2 ** 32],
     [130, Infinity],
   ]) {
-    const { call, peak } = await pool(Array<Plan>(count).fill(10), limit);
+    const run = await pool(Array<Plan>(count).fill(10), limit);
 
-    resultOf(
-      call,
-      `${limit} is a valid limit, but too long for an array or a loop. How many slots can ${count} tasks use?`,
-    );
+    resultOf(run.call, whyLimitFailed(run));
     rule(
-      peak === count,
-      `At most ${peak} of the ${count} tasks ran at once, though the limit allows them all.`,
+      run.peak === count,
+      `At most ${run.peak} of the ${count} tasks ran at once, though the limit allows them all.`,
     );
   }
 });
@@ -142,13 +154,16 @@ test('rejects with the first failure', async () => {
 });
 
 test('starts no more tasks after a failure', async () => {
-  const { call, startedAfterFailure } = await pool([{ ms: 10, fails: diskError }, 30, 10, 10], 2);
+  // B ends long after A has failed, or in the very next turn.
+  for (const ms of [30, 11]) {
+    const { call, startedAfterFailure } = await pool([{ ms: 10, fails: diskError }, ms, 10, 10], 2);
 
-  expectThat(
-    startedAfterFailure,
-    'Those tasks started after A had failed. A rejection stops nothing by itself. How does the other slot learn of it?',
-  ).toEqual([]);
-  expectFailure(call, diskError, 'Task A failed, so the call must too.');
+    expectThat(
+      startedAfterFailure,
+      'Those tasks started after A had failed. A rejection stops nothing by itself. How does the other slot learn of it, and how soon?',
+    ).toEqual([]);
+    expectFailure(call, diskError, 'Task A failed, so the call must too.');
+  }
 });
 
 test('treats a task that throws like one that rejects', async () => {
@@ -164,16 +179,24 @@ test('treats a task that throws like one that rejects', async () => {
 });
 
 test('refuses a limit that is not a positive integer or Infinity', async () => {
-  for (const limit of [0, -1, 1.5, 0.5, NaN, -Infinity]) {
-    for (const plans of [[10], []]) {
-      const { call, started } = await pool(plans, limit);
+  // No tasks come first: with a task, a bad limit can send a loop round for ever.
+  for (const plans of [[], [10]]) {
+    const startedWith: number[] = [];
 
-      const cause = Number.isNaN(limit)
-        ? 'NaN < 1 is false, and so is NaN >= 1. Test for what a good limit is, not a bad one.'
-        : `${limit} is not a positive integer or Infinity. Check that first of all, even with no tasks.`;
-      expectRefusal(call, 'RangeError', cause);
-      expectThat(started, 'Check the limit before starting any task.').toEqual([]);
-    }
+    await expectEachRefused(
+      [0, -1, 1.5, 0.5, NaN, -Infinity],
+      'RangeError',
+      async (limit) => {
+        const { call, started } = await pool(plans, limit);
+        if (started.length > 0) startedWith.push(limit);
+        return call;
+      },
+      `Those are limits, each given with ${plural(plans.length, 'task')}. Check the limit first of all, and test for what a good one is: NaN < 1 is false, and so is NaN >= 1.`,
+    );
+    rule(
+      startedWith.length === 0,
+      `A task was started with each of the limits ${show(startedWith)}. Check the limit first.`,
+    );
   }
 });
 
@@ -190,13 +213,13 @@ test("leaves the caller's array unchanged", async () => {
 test('shares nothing between calls, even when a task runs a pool of its own', async () => {
   const timeline = new Timeline('one pool inside another, each with limit 1');
   const task = (name: string) => () => timeline.work(name, 10, () => name);
-  const inner = async () => String(await kata.runPool([task('inner A'), task('inner B')], 1));
+  const inner = async () => kata.runPool([task('inner A'), task('inner B')], 1);
   const cause = 'Is any of your state declared outside the function?';
 
   const call = await play(() => kata.runPool([inner, task('outer')], 1), {
     ifStuck: cause,
   });
-  expectThat(resultOf(call), cause).toEqual(['inner A,inner B', 'outer']);
+  expectThat(resultOf(call), cause).toEqual([['inner A', 'inner B'], 'outer']);
 });
 
 test("keeps one call's failure from the calls beside it and after it", async () => {
@@ -211,7 +234,7 @@ test("keeps one call's failure from the calls beside it and after it", async () 
   const call = await play(
     () =>
       Promise.all([
-        kata.runPool([failing], 1).catch(() => 'rejected'),
+        Promise.resolve(kata.runPool([failing], 1)).catch(() => 'rejected'),
         kata.runPool([task('beside A', 20), task('beside B', 10)], 1),
         sleep(40).then(() => kata.runPool([task('after', 10)], 1)),
       ]),
@@ -224,6 +247,16 @@ test("keeps one call's failure from the calls beside it and after it", async () 
     ['after'],
   ]);
 });
+
+test('runs the tasks afresh for each call, even with the same array', () =>
+  expectEachCallAfresh({
+    startsAfter: { 'task A': 0, 'task B': 10 },
+    prepare(work) {
+      const tasks = [() => work('task A'), () => work('task B')];
+      return () => kata.runPool(tasks, 1);
+    },
+    resultFor: (calledAt) => [calledAt, calledAt],
+  }));
 
 test('runs a function once for each place that it has in the list', async () => {
   let calls = 0;
@@ -241,8 +274,17 @@ test('runs a function once for each place that it has in the list', async () => 
   ).toEqual([1, 2, 3]);
 });
 
+test('leaves no timer behind', async () => {
+  const succeeding = await pool([10, 10], 1);
+  resultOf(succeeding.call);
+  expectNothingLeft(succeeding.call);
+
+  const failing = await pool([{ ms: 10, fails: diskError }, 20], 2);
+  expectNothingLeft(failing.call);
+});
+
 test('passes on any value as a result or a failure, falsy ones too', async () => {
-  for (const value of [...falsyValues, diskError, ['nested']]) {
+  for (const value of [...falsyValues, ...errorsOfEachKind, ['nested']]) {
     expectContractKept(await pool([{ ms: 10, gives: value }, 10, { ms: 10, gives: value }], 1));
 
     const run = await pool([{ ms: 10, fails: value }, 20, { ms: 30, fails: 'later' }, 10], 3);
@@ -255,24 +297,13 @@ test('passes on any value as a result or a failure, falsy ones too', async () =>
   }
 });
 
-test('leaves no timer behind', async () => {
-  const succeeding = await pool([10, 10], 1);
-  resultOf(succeeding.call);
-  expectNothingLeft(succeeding.call);
-
-  const failing = await pool([{ ms: 10, fails: diskError }, 20], 2);
-  expectNothingLeft(failing.call);
-});
-
 test('keeps the contract for every order of completion, with ties, at each limit', async () => {
-  const lists = [
-    ...[1, 2, 3].flatMap((length) => allLists([10, 20, 0], length)),
-    ...allOrders([10, 20, 30, 50]),
-  ];
-  for (const plans of lists) {
-    for (const limit of range(Math.min(plans.length, 3))) {
-      expectContractKept(await pool(plans, limit + 1));
-    }
+  for (const plans of [1, 2, 3].flatMap((length) => allLists([10, 20, 0], length))) {
+    for (const limit of range(plans.length)) expectContractKept(await pool(plans, limit + 1));
+  }
+  // With one slot there is only one order of completion, and the lists above have tried it.
+  for (const plans of allOrders([10, 20, 30, 50])) {
+    for (const limit of [2, 3]) expectContractKept(await pool(plans, limit));
   }
   const many = range(30).map((index) => 10 + ((index * 7) % 5) * 10);
   for (const limit of [7, 29, 31]) expectContractKept(await pool(many, limit));
@@ -293,7 +324,8 @@ test('keeps the contract wherever a failure falls', async () => {
   for (const plans of others) {
     for (const position of range(plans.length + 1)) {
       for (const failure of failures) {
-        for (const limit of [1, 2, 3]) {
+        // With one slot no task overlaps another, so one list is enough.
+        for (const limit of plans === others[0] ? [1, 2, 3] : [2, 3]) {
           expectContractKept(await pool(plans.toSpliced(position, 0, failure), limit));
         }
       }
@@ -304,6 +336,6 @@ test('keeps the contract wherever a failure falls', async () => {
 test('keeps the contract when tasks end in one turn, a few microtasks apart', async () => {
   for (const { things, choose } of schedules({ things: [2, 5] })) {
     // One more task is waiting, so that the pool has something to do as they end.
-    expectContractKept(await pool([...things.map(workFor), 10], choose([2, 3, 1])));
+    expectContractKept(await pool([...things.map(workFor), 10], choose([2, 3, 1, Infinity])));
   }
 });

@@ -94,19 +94,39 @@ export async function runTasks(
   return { ...run, call, peak: slots.peak, idleSince: slots.idle?.at, isInputIntact: isIntact() };
 }
 
+export function expectNoEarlyEnd({ call, endOfWork }: PoolRun): void {
+  rule(
+    (call.at ?? 0) >= endOfWork,
+    () =>
+      `The call resolved at ${call.at} ms, but a task ran until ${endOfWork} ms. Is every promise ` +
+      'awaited? forEach does not wait for an async callback, and nor does map.',
+  );
+}
+
+/** Why a valid limit that is huge made the call fail, as far as the error shows. */
+export function whyLimitFailed({ call, limit, values }: PoolRun): string {
+  const error = show(call.reason);
+  if (error.includes('Invalid array length')) {
+    return `${limit} is a valid limit, but too long for an array. How many slots can ${values.length} tasks use?`;
+  }
+  const isRefused = limit === Infinity && error.startsWith('RangeError') && !/stack/.test(error);
+  const hint = ' Does your check let it through? Number.isInteger(Infinity) is false.';
+  return `${limit} is a valid limit.${isRefused ? hint : ''}`;
+}
+
 /** Every rule of the contract that one run can break. */
 export function expectContractKept(run: PoolRun): void {
   const { call, started, firstFailures, limit } = run;
   // A crash leaves slots idle too, but the crash is the thing to show.
   if (firstFailures.length === 0) resultOf(call, 'No task had failed.');
-  rule(run.peak <= limit, `${run.peak} tasks ran at once, and the limit is ${limit}.`);
+  rule(run.peak <= limit, () => `${run.peak} tasks ran at once, and the limit is ${limit}.`);
   rule(
     started.every((name, index) => name === nameOf(index)),
     () => `The tasks were called as ${started.join(', ')}. Each is called once, in input order.`,
   );
   rule(
     run.idleSince === undefined,
-    `A slot was free at ${run.idleSince} ms, and was not filled in that turn.`,
+    () => `A slot was free at ${run.idleSince} ms, and was not filled in that turn.`,
   );
   rule(
     run.startedAfterFailure.length === 0,
@@ -122,17 +142,17 @@ export function expectContractKept(run: PoolRun): void {
         `The call should reject with the first failure, ${show(firstFailures[0])}\nIt ${endingOf(call)}`,
     );
   } else {
-    const results = resultOf(call);
+    const results = call.value;
+    expectNoEarlyEnd(run);
     rule(
       isSameList(results, run.values),
       () => `The results should be ${show(run.values)}, in input order. They are ${show(results)}.`,
     );
     rule(started.length === run.values.length, 'Some tasks were never called.');
-    rule((call.at ?? 0) >= run.endOfWork, 'The call resolved while a task was still running.');
   }
   rule(
     !isLate(call.at, run.endOfWork),
-    `The call settled at ${call.at} ms, though its last task ended at ${run.endOfWork} ms.`,
+    () => `The call settled at ${call.at} ms, though its last task ended at ${run.endOfWork} ms.`,
   );
   expectNothingLeft(call);
 }

@@ -1,0 +1,43 @@
+// Makes one call several times with the very same arguments, to show any cache, lock or dedupe.
+import { expectThat, isSameList, play, resultOf, rule, show, sleep, Timeline } from '../support';
+
+/** Two calls come together, one while those are under way, and one when all have ended. */
+const callTimes = [0, 0, 5, 100];
+
+interface Repeat {
+  /** The label of each piece of work, and how long after a call it should start. */
+  startsAfter: Record<string, number>;
+  /** Makes the arguments, once. `work` takes 10 ms, and gives the time of the call that it serves. */
+  prepare: (work: (label: string) => Promise<number>) => () => Promise<unknown>;
+  resultFor: (calledAt: number) => unknown;
+}
+
+export async function expectEachCallAfresh(repeat: Repeat): Promise<void> {
+  const { startsAfter, prepare, resultFor } = repeat;
+  const timeline = new Timeline(`calls with the same arguments, at ${callTimes.join(', ')} ms`);
+  const makeCall = prepare((label) => {
+    const calledAt = timeline.now() - startsAfter[label];
+    return timeline.work(label, 10, () => calledAt);
+  });
+  const cause =
+    'Each call does all of its own work, and waits for no other. Is anything kept outside the function, such as a cache or a lock?';
+
+  const call = await play(() => Promise.all(callTimes.map((ms) => sleep(ms).then(makeCall))), {
+    ifStuck: cause,
+    label: '',
+  });
+
+  const results = resultOf(call, 'None of the work failed.');
+  for (const [label, delay] of Object.entries(startsAfter)) {
+    const starts = timeline.all(label).map(({ start }) => start);
+    const wanted = callTimes.map((ms) => ms + delay);
+    rule(
+      isSameList(starts, wanted),
+      () =>
+        `${label} should start at ${show(wanted)} ms. It started at ${show(starts)}.\n\n${cause}`,
+    );
+  }
+  expectThat(results, `Those are the results of the calls. ${cause}`).toEqual(
+    callTimes.map(resultFor),
+  );
+}
