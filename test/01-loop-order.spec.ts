@@ -1,32 +1,48 @@
-// These specs run on the real event loop: fake timers have no phases.
-import { describe, test } from '@jest/globals';
+// The specs about order run on the real event loop: fake timers have no phases.
+import { afterEach, describe, jest, test } from '@jest/globals';
 import { logFromIoCallback } from './scenarios/loop-order';
-import { arrangeAmongLandmarks, expectInItsGap } from './scenarios/loop-order-gaps';
+import {
+  arrangeAmongLandmarks,
+  expectInItsGap,
+  expectOnceForEachCall,
+  steps,
+} from './scenarios/loop-order-gaps';
 import { expectSameLabels, expectSameOrder } from './scenarios/loop-order-predictions';
 import * as pristine from './stubs/01-loop-order/loop-order';
-import { loadAnswer, rule } from './support';
+import { isSameList, loadAnswer, rule, virtualClock } from './support';
 
 const kata = loadAnswer<typeof import('katas/01-loop-order/loop-order')>();
 
-/** No answer is written down here. Node runs the stub's own snippet, and that is the answer. */
-async function checkPrediction(
-  number: 1 | 2 | 3 | 4 | 5,
-  expectMatch = expectSameOrder,
-): Promise<void> {
-  const [snippet, prediction] = [`snippet${number}`, `prediction${number}`] as const;
-  const given = kata[prediction];
-  rule(Array.isArray(given), `${prediction} must be an array of labels, like ['one', 'two'].`);
-  const predicted = [...given];
+type SnippetNumber = 1 | 2 | 3 | 4 | 5;
 
-  const actual = await logFromIoCallback(pristine[snippet]);
-  const fromYourCopy = await logFromIoCallback(kata[snippet]);
+function predictionFor(number: SnippetNumber): string[] {
+  const given = kata[`prediction${number}`];
+  rule(
+    Array.isArray(given),
+    `prediction${number} must be an array of labels, like ['one', 'two'].`,
+  );
+  return [...given];
+}
+
+/** No answer is written down here. Node runs the stub's own snippet, and that is the answer. */
+const loggedBy = (number: SnippetNumber) => logFromIoCallback(pristine[`snippet${number}`]);
+
+async function checkPrediction(number: SnippetNumber): Promise<void> {
+  const predicted = predictionFor(number);
+
+  const actual = await loggedBy(number);
+  const fromYourCopy = await logFromIoCallback(kata[`snippet${number}`]);
 
   rule(
-    fromYourCopy.join() === actual.join(),
-    `${snippet} has been changed, and no longer logs what it did. Undo that, or copy it back from test/stubs/01-loop-order/loop-order.ts.`,
+    isSameList(fromYourCopy, actual),
+    `snippet${number} has been changed, and no longer logs what it did. Undo that, or copy it back from test/stubs/01-loop-order/loop-order.ts.`,
   );
-  expectMatch(prediction, predicted, actual);
+  expectSameOrder(`prediction${number}`, predicted, actual);
 }
+
+afterEach(() => {
+  jest.useRealTimers();
+});
 
 describe('predicts', () => {
   test('★ snippet 1: a timer, a promise and plain code', () => checkPrediction(1));
@@ -40,7 +56,9 @@ describe('predicts', () => {
   test('snippet 5: callbacks that queue more callbacks', () => checkPrediction(5));
 
   test('every label once, spelt as it is logged', async () => {
-    for (const number of [1, 2, 3, 4, 5] as const) await checkPrediction(number, expectSameLabels);
+    for (const number of [1, 2, 3, 4, 5] as const) {
+      expectSameLabels(`prediction${number}`, predictionFor(number), await loggedBy(number));
+    }
   });
 });
 
@@ -90,10 +108,30 @@ describe('arranges', () => {
 
     const seen = await arrangeAmongLandmarks(kata.arrange, calls);
 
-    for (const step of ['first', 'second', 'third', 'fourth', 'fifth']) {
+    for (const step of steps) {
       for (const call of calls) {
         expectInItsGap(seen, step + call, { ifEarly: cause, ifLate: cause });
       }
     }
+  });
+
+  test('each step by its name, whatever the order of the keys', async () => {
+    const cause = 'This time the object listed its keys from fifth to first.';
+
+    const seen = await arrangeAmongLandmarks(kata.arrange, [''], steps.toReversed());
+
+    for (const step of steps) expectInItsGap(seen, step, { ifEarly: cause, ifLate: cause });
+  });
+
+  test('no step a second time, however much later', async () => {
+    jest.useFakeTimers(virtualClock);
+
+    await expectOnceForEachCall(kata.arrange, [0]);
+  });
+
+  test('the same steps afresh for each call', async () => {
+    jest.useFakeTimers(virtualClock);
+
+    await expectOnceForEachCall(kata.arrange, [0, 0, 100]);
   });
 });

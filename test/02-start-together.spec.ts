@@ -1,4 +1,7 @@
 import { beforeEach, describe, jest, test } from '@jest/globals';
+import { errorsOfEachKind } from './scenarios/errors';
+import { workFor } from './scenarios/fake-work';
+import { expectEachCallAfresh } from './scenarios/repeated-calls';
 import {
   briefing,
   expectContractKept,
@@ -22,6 +25,7 @@ import {
   range,
   resultOf,
   rule,
+  schedules,
   sleep,
   Timeline,
   virtualClock,
@@ -33,14 +37,12 @@ const offline = new Error('server offline');
 const tooLate = new Error('a later failure');
 const shared = 'Two calls overlapped. Is any of your state declared outside the function?';
 
-/** Each order of completion, then a failure at each place: at once, first, tied, last or second. */
+/** Each order of completion, then a failure at each place: at once, first, last or second. */
 const everyTrio: Plan[][] = [
   ...allOrders([10, 20, 30]),
   ...allLists([10, 0], 3),
   ...range(3).flatMap((place) => [
-    ...[0, 5, 10, 30].map((ms) =>
-      Array.of<Plan>(10, 20).toSpliced(place, 0, { ms, fails: offline }),
-    ),
+    ...[0, 5, 30].map((ms) => Array.of<Plan>(10, 20).toSpliced(place, 0, { ms, fails: offline })),
     ...[5, 30].map((ms) =>
       Array.of<Plan>({ ms: 10, fails: 'another' }, 20).toSpliced(place, 0, { ms, fails: offline }),
     ),
@@ -74,13 +76,15 @@ describe('loadBriefing', () => {
   });
 
   test('★ three 10 s requests take 10 s, not 30 s', async () => {
-    const { call, peak } = await load(10_000, 10_000, 10_000);
+    for (const ms of [10_000, 10]) {
+      const { call, peak } = await load(ms, ms, ms);
 
-    resultOf(call);
-    rule(
-      peak >= 3,
-      `All 3 requests could be under way at once, but at most ${peak} ${peak === 1 ? 'was' : 'were'}. An await holds up the calls below it. Make all three calls first, and await afterwards.`,
-    );
+      resultOf(call);
+      rule(
+        peak >= 3,
+        `All 3 requests could be under way at once, but at most ${peak} ${peak === 1 ? 'was' : 'were'}. An await holds up the calls below it. Make all three calls first, and await afterwards.`,
+      );
+    }
   });
 
   test('adds no wait of its own, before the requests or after them', async () => {
@@ -117,14 +121,48 @@ describe('loadBriefing', () => {
     ]);
   });
 
+  test('makes the requests afresh for each call, even with the same sources', () =>
+    expectEachCallAfresh({
+      startsAfter: { fetchMeeting: 0, fetchUnread: 0, fetchWeather: 0 },
+      prepare(work) {
+        const sources = {
+          fetchMeeting: () => work('fetchMeeting').then(String),
+          fetchUnread: () => work('fetchUnread'),
+          fetchWeather: () => work('fetchWeather').then(String),
+        };
+        return () => kata.loadBriefing(sources);
+      },
+      resultFor: (at) => ({ meeting: `${at}`, unread: at, weather: `${at}` }),
+    }));
+
+  test('finds each source by its name, whatever the order of the keys', async () => {
+    const run = await runBriefing(kata.loadBriefing, [10, 10, 10], [2, 0, 1]);
+
+    expectThat(
+      resultOf(run.call),
+      'An object can list its keys in any order, and Object.values follows that order.',
+    ).toEqual(briefing);
+  });
+
   test('passes on falsy answers and failures as they are', async () => {
     expectContractKept(await load(...['', 0, ''].map((gives) => ({ ms: 10, gives }))));
-    expectContractKept(await load(20, 20, { ms: 10, fails: undefined }));
+    for (const fails of [undefined, ...errorsOfEachKind]) {
+      expectContractKept(await load(20, 20, { ms: 10, fails }));
+    }
   });
 
   test('keeps the contract for every order of answers and failures', async () => {
     for (const plans of everyTrio) expectContractKept(await load(...plans));
     expectContractKept(await load(10, 3_600_000, 20));
+  });
+
+  test('keeps the contract when requests end in one turn, a few microtasks apart', async () => {
+    for (const [index, { things }] of [...schedules({ things: [2, 3], seeded: 4 })].entries()) {
+      const plans = things.map(workFor);
+      // Beside a pair, the third request answers at once, and takes each place in turn.
+      if (plans.length === 2) plans.splice(index % 3, 0, { ms: 0 });
+      expectContractKept(await load(...plans));
+    }
   });
 });
 
@@ -151,13 +189,15 @@ describe('loadAll', () => {
   });
 
   test('★ has every request under way at once', async () => {
-    const { call, peak } = await load(10_000, 10_000, 10_000, 10_000);
+    for (const count of [4, 2, 11]) {
+      const { call, peak } = await load(...Array<Plan>(count).fill(10_000));
 
-    resultOf(call);
-    rule(
-      peak >= 4,
-      `All 4 requests could be under way at once, but at most ${peak} ${peak === 1 ? 'was' : 'were'}. An await inside a loop holds up the next call. Make every call first, and await afterwards.`,
-    );
+      resultOf(call);
+      rule(
+        peak >= count,
+        `All ${count} requests could be under way at once, but at most ${peak} ${peak === 1 ? 'was' : 'were'}. An await inside a loop holds up the next call. Make every call first, and await afterwards.`,
+      );
+    }
   });
 
   test('gives the answers in input order, not in finishing order', async () => {
@@ -216,18 +256,30 @@ describe('loadAll', () => {
     expectThat(calls, `That is how often it was called. ${cause}`).toBe(2);
   });
 
-  test('starts a list of any length at once, and adds no wait of its own', async () => {
-    for (const length of [2, 130]) {
-      const run = await load(...range(length).map((index) => 10 + (index % 3) * 10));
+  test('makes the requests afresh for each call, even with the same list', () =>
+    expectEachCallAfresh({
+      startsAfter: { 'request A': 0, 'request B': 0 },
+      prepare(work) {
+        const requests = [() => work('request A'), () => work('request B')];
+        return () => kata.loadAll(requests);
+      },
+      resultFor: (at) => [at, at],
+    }));
 
-      expectContractKept(run);
-    }
+  test('starts a list of any length at once, and adds no wait of its own', async () => {
+    expectContractKept(
+      await load(...range(130).map((index) => ({ ms: 10 + (index % 3) * 10, microtasks: 0 }))),
+    );
   });
 
   test('passes on any value as an answer or a failure, falsy ones too', async () => {
-    for (const value of [...falsyValues, offline, ['nested']]) {
-      expectContractKept(await load({ ms: 10, gives: value }, 20, { ms: 5, gives: value }));
-      expectContractKept(await load({ ms: 20, fails: tooLate }, { ms: 10, fails: value }));
+    for (const values of [falsyValues, [offline, ['nested'], offline, undefined]]) {
+      expectContractKept(
+        await load(...values.map((gives, index) => ({ ms: index === 0 ? 10 : 0, gives }))),
+      );
+    }
+    for (const fails of [...falsyValues, ...errorsOfEachKind, ['nested']]) {
+      expectContractKept(await load({ ms: 20, fails: tooLate }, { ms: 10, fails }));
     }
   });
 
@@ -237,6 +289,12 @@ describe('loadAll', () => {
 
       expectContractKept(run);
       rule(run.isInputIntact, 'The array of requests was changed. It belongs to the caller.');
+    }
+  });
+
+  test('keeps the contract when requests end in one turn, a few microtasks apart', async () => {
+    for (const { things } of schedules({ things: [2, 5], seeded: 4 })) {
+      expectContractKept(await load(...things.map(workFor)));
     }
   });
 });

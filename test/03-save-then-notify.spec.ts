@@ -1,4 +1,7 @@
 import { beforeEach, jest, test } from '@jest/globals';
+import { errorsOfEachKind } from './scenarios/errors';
+import { workFor } from './scenarios/fake-work';
+import { expectEachCallAfresh } from './scenarios/repeated-calls';
 import {
   callOf,
   expectContractKept,
@@ -14,14 +17,18 @@ import {
 } from './scenarios/save-then-notify';
 import {
   allLists,
+  allOrders,
   expectFailure,
   expectNothingLeft,
   expectThat,
   falsyValues,
   loadAnswer,
   play,
+  range,
   resultOf,
   rule,
+  schedules,
+  show,
   Timeline,
   virtualClock,
 } from './support';
@@ -46,16 +53,18 @@ test('takes each of the five steps once', async () => {
 });
 
 test('★ overlaps the two reads', async () => {
-  const run = await publish({ readNotes: 30, readAttendees: 20 });
+  for (const plans of [{ readNotes: 30, readAttendees: 20 }, { readAttendees: 5000 }, {}]) {
+    const run = await publish(plans);
 
-  resultOf(run.call);
-  rule(
-    Boolean(
-      callOf(run, 'readNotes')?.alongside.includes('readAttendees') ||
-      callOf(run, 'readAttendees')?.alongside.includes('readNotes'),
-    ),
-    'The reads were never under way together, though neither needs the other. Call both before you await either.',
-  );
+    resultOf(run.call);
+    rule(
+      Boolean(
+        callOf(run, 'readNotes')?.alongside.includes('readAttendees') ||
+        callOf(run, 'readAttendees')?.alongside.includes('readNotes'),
+      ),
+      'The reads were never under way together, though neither needs the other. Call both before you await either.',
+    );
+  }
 });
 
 test('saves the minutes once both reads have answered, whichever is slower', async () => {
@@ -98,10 +107,12 @@ test('resolves with the id, once the notice has been sent', async () => {
 
 test('★ sends no notice if a save fails', async () => {
   for (const step of ['saveMinutes', 'saveLink']) {
-    const run = await publish({ [step]: { ms: 20, fails: diskFull } });
+    for (const ms of [20, 5000]) {
+      const run = await publish({ [step]: { ms, fails: diskFull } });
 
-    if (run.failures.size === 0) resultOf(run.call);
-    expectNotEarly(run, 'notify');
+      if (run.failures.size === 0) resultOf(run.call);
+      expectNotEarly(run, 'notify');
+    }
   }
 });
 
@@ -147,7 +158,7 @@ test('keeps two overlapping meetings apart', async () => {
       timeline.work(
         `${name} ${step}`,
         10,
-        () => void done.push(`${name} ${step}: ${args.join(', ')}`),
+        () => void done.push(`${name} ${step}: ${args.map(show).join(', ')}`),
       );
     return kata.publishMinutes(name, {
       readNotes: () => timeline.work(`${name} notes`, ms, () => `notes ${id}`),
@@ -159,23 +170,44 @@ test('keeps two overlapping meetings apart', async () => {
   };
   const cause = 'Is any of your state declared outside the function?';
 
-  const call = await play(() => Promise.all([publishOne('A', 1, 10), publishOne('B', 2, 15)]), {
+  const call = await play(() => Promise.all([publishOne('a', 1, 10), publishOne('b', 2, 15)]), {
     ifStuck: cause,
   });
 
   expectThat(resultOf(call), `Those are the two ids. ${cause}`).toEqual([1, 2]);
   expectThat(done, `Those are the writes and notices. ${cause}`).toEqual([
-    'A minutes: notes 1, team 1',
-    'B minutes: notes 2, team 2',
-    'A link: A, 1',
-    'B link: B, 2',
-    'A notice: A, team 1',
-    'B notice: B, team 2',
+    "a minutes: 'notes 1', [ 'team 1' ]",
+    "b minutes: 'notes 2', [ 'team 2' ]",
+    "a link: 'a', 1",
+    "b link: 'b', 2",
+    "a notice: 'a', [ 'team 1' ]",
+    "b notice: 'b', [ 'team 2' ]",
   ]);
 });
 
+test('takes every step afresh for each call, even for the same meeting', () =>
+  expectEachCallAfresh({
+    startsAfter: { readNotes: 0, readAttendees: 0, saveMinutes: 10, saveLink: 20, notify: 30 },
+    prepare(work) {
+      const steps = {
+        readNotes: () => work('readNotes').then(() => retro.notes),
+        readAttendees: () => work('readAttendees').then(() => [...retro.attendees]),
+        saveMinutes: () => work('saveMinutes').then((calledAt) => 1000 + calledAt),
+        saveLink: () => work('saveLink').then(() => {}),
+        notify: () => work('notify').then(() => {}),
+      };
+      return () => kata.publishMinutes(retro.name, steps);
+    },
+    resultFor: (calledAt) => 1000 + calledAt,
+  }));
+
+test('finds each step by its name, whatever the order of the keys', async () => {
+  expectContractKept(await runSteps(kata.publishMinutes, {}, retro, stepNames.toReversed()));
+});
+
 test('passes values on as they are, even empty notes, no attendees and an id of 0', async () => {
-  expectContractKept(await publish({}, { ...retro, name: 'planning', minutesId: 0 }));
+  expectContractKept(await publish({}, { ...retro, name: ' Q3/Planning ', minutesId: 0 }));
+  expectContractKept(await publish({}, { ...retro, attendees: range(130).map(String) }));
   expectContractKept(await publish({}, { ...retro, notes: '' }));
   expectContractKept(await publish({}, { ...retro, attendees: [] }));
   expectContractKept(
@@ -193,19 +225,27 @@ test('keeps the contract whichever steps are instant, quick or slow', async () =
 
 test('keeps the contract wherever a failure falls, and whatever its value', async () => {
   for (const step of stepNames) {
-    for (const ms of [5, 10, 30, 0]) {
+    // Only a read has another step to tie with, or to outlast.
+    for (const ms of step.startsWith('read') ? [10, 30, 0] : [0]) {
       expectContractKept(await publish({ [step]: { ms, fails: diskFull } }));
     }
-    for (const fails of falsyValues) {
+    for (const fails of [...errorsOfEachKind, ...falsyValues]) {
       expectContractKept(await publish({ [step]: { ms: 5, fails } }));
     }
   }
-  for (const [first, second] of allLists([10, 20, 0], 2)) {
+  for (const [first, second] of [...allOrders([10, 20]), ...allLists([10, 0], 2)]) {
     expectContractKept(
       await publish({
         readNotes: { ms: first, fails: new Error('no notes') },
         readAttendees: { ms: second, fails: new Error('no attendees') },
       }),
     );
+  }
+});
+
+test('keeps the contract when the reads end in one turn, a few microtasks apart', async () => {
+  for (const { things } of schedules({ things: [2, 5], seeded: 6 })) {
+    const plans = things.map((thing, index) => [stepNames[index], workFor(thing, index)]);
+    expectContractKept(await publish(Object.fromEntries(plans)));
   }
 });

@@ -1,5 +1,7 @@
 import { beforeEach, describe, jest, test } from '@jest/globals';
-import type { Clock, Runner, Timing } from 'katas/05-speedup/speedup';
+import type { Runner, Timing } from 'katas/05-speedup/speedup';
+import { errorsOfEachKind } from './scenarios/errors';
+import { workFor } from './scenarios/fake-work';
 import {
   clockFrom,
   handClock,
@@ -29,9 +31,11 @@ import {
   observe,
   type Outcome,
   play,
+  promiseForAnswer,
   range,
   resultOf,
   rule,
+  schedules,
   showOnFailure,
   sleep,
   Timeline,
@@ -78,15 +82,22 @@ describe('measureBatch', () => {
     expectTiming(await measure([40, 40, 40, 40], { limit: 2 }), { wallMs: 80 }, cause);
     // The same mean and the same limit give another wall time.
     expectTiming(await measure([10, 10, 10, 130], { limit: 2 }), { wallMs: 140 }, cause);
+    expectTiming(await measure([30, 30, 30, 30, 30], { limit: 3 }), { wallMs: 60 }, cause);
   });
 
   test('★ still sums their times to 160 ms at limit 2', async () => {
-    const batch = await measure([40, 40, 40, 40], { limit: 2 });
-
     const cause =
       "A task's time leaves out its wait for a slot. Is its start read inside its wrapper, into a variable of its own?";
-    expectTiming(batch, { taskMs: [40, 40, 40, 40] }, cause);
-    expectTiming(batch, { sumMs: 160 }, 'Add up taskMs. Time that tasks share counts for each.');
+
+    for (const { taskMs, limit, sumMs } of [
+      { taskMs: [40, 40, 40, 40], limit: 2, sumMs: 160 },
+      { taskMs: [10, 20, 30, 40, 50], limit: 3, sumMs: 150 },
+    ]) {
+      const batch = await measure(taskMs, { limit });
+
+      expectTiming(batch, { taskMs }, cause);
+      expectTiming(batch, { sumMs }, 'Add up taskMs. Time that tasks share counts for each.');
+    }
   });
 
   test('keeps task times in input order, however they start and end', async () => {
@@ -137,7 +148,7 @@ describe('measureBatch', () => {
   });
 
   test('rejects as run does', async () => {
-    for (const fails of [diskError, ...falsyValues]) {
+    for (const fails of [...errorsOfEachKind, ...falsyValues]) {
       const { call } = await measure([{ ms: 10, fails: 'another' }, 10], { order: [0], fails });
 
       expectFailure(call, fails, "Pass run's failure on as it is, whatever its value.");
@@ -204,6 +215,18 @@ describe('measureBatch', () => {
     expectTiming({ call }, { taskMs: [10], wallMs: at.runEnd - at.runStart }, cause);
   });
 
+  test('has the last time ready when run ends with its task', async () => {
+    showOnFailure(() => "run returns its one wrapper's promise, so both end in the same microtask");
+    const clock = handClock();
+    const task = () =>
+      promiseForAnswer<void>((resolve) => setTimeout(() => resolve(clock.advance(10)), 10));
+
+    const call = await play(() => kata.measureBatch([task], ([wrapper]) => wrapper(), clock));
+
+    const cause = "Is the time stored before the wrapper's own promise settles?";
+    expectTiming({ call }, { taskMs: [10], sumMs: 10, meanMs: 10, wallMs: 10 }, cause);
+  });
+
   test('rounds nothing, wherever the clock starts', async () => {
     for (const origin of [0, -10, -9000.5, 2 ** 40]) {
       expectContractKept(await measure([10, 0.25, 2 + 1 / 1024], { limit: 1 }, clockFrom(origin)));
@@ -217,18 +240,12 @@ describe('measureBatch', () => {
   });
 
   test('calls now as a method of the clock', async () => {
-    let isDetached = false;
-    const clock: Clock = {
-      now() {
-        isDetached ||= this !== clock;
-        return 7300.25;
-      },
-    };
+    const clock = handClock();
 
     resultOf((await measure([0], {}, clock)).call);
 
     rule(
-      !isDetached,
+      !clock.wasDetached,
       'now was called without its clock, so "this" is lost inside it. With performance as the clock, that throws. Write clock.now().',
     );
   });
@@ -275,7 +292,8 @@ describe('measureBatch', () => {
 
   test('keeps the contract for every order, with ties, at each limit', async () => {
     for (const plans of [0, 1, 2].flatMap((length) => allLists([10, 20.5, 0], length))) {
-      for (const limit of [1, 2]) expectContractKept(await measure(plans, { limit }));
+      for (const limit of plans.length < 2 ? [1] : [1, 2])
+        expectContractKept(await measure(plans, { limit }));
     }
     for (const order of allOrders(range(3))) {
       for (const limit of [1, 2, 3]) {
@@ -300,8 +318,15 @@ describe('measureBatch', () => {
       expectContractKept(await measure(plans, { limit: 2 }));
       expectContractKept(await measure(plans.toReversed(), { limit: 1 }));
     }
+    expectContractKept(await measure(errorsOfEachKind.map((fails) => ({ ms: 0, fails }))));
     // run rejects at 10 ms, with two tasks still running.
     expectContractKept(await measure([10, 20, { ms: 30, fails: 'late' }], { fails: diskError }));
+  });
+
+  test('keeps the contract when tasks end in one turn, a few microtasks apart', async () => {
+    for (const { things, choose } of schedules({ things: [2, 5], seeded: 4 })) {
+      expectContractKept(await measure(things.map(workFor), { limit: choose([Infinity, 2, 3]) }));
+    }
   });
 });
 
@@ -317,12 +342,14 @@ describe('speedup', () => {
       'Divide the serial wall time by the concurrent one. The sums and means are equal, and show no gain.';
 
     expectSpeedup(kata.speedup, [timing(160, taskMs), timing(80, [...taskMs])], 2, cause);
+    expectSpeedup(kata.speedup, [timing(90, [30, 30, 30]), timing(30, [30, 30, 30])], 3, cause);
   });
 
   test('★ compares wall times, even when overlap slows each task', () => {
     const cause = 'Only the two wall times say how long the user waited.';
 
     expectSpeedup(kata.speedup, [timing(160, [50, 50]), timing(80, [70, 70])], 2, cause);
+    expectSpeedup(kata.speedup, [timing(500, [5, 9, 7]), timing(100, [90, 60, 80])], 5, cause);
   });
 
   test('is below 1 when concurrency made things worse', () => {
@@ -364,6 +391,13 @@ describe('speedup', () => {
         expectSpeedup(kata.speedup, [serial, concurrent], serialMs / concurrentMs, cause);
       }
     }
+  });
+
+  test('finds each figure by its name, whatever the order of the keys', () => {
+    const reordered = ({ wallMs, ...others }: Timing): Timing => ({ ...others, wallMs });
+    const [serial, concurrent] = [timing(90, [30, 40]), timing(45, [35, 40])].map(reordered);
+
+    expectSpeedup(kata.speedup, [serial, concurrent], 2, 'Here wallMs is the last key of each.');
   });
 
   test('changes neither timing', () => {

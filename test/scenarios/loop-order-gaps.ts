@@ -1,7 +1,16 @@
-import { rule, showOnFailure } from '../support';
+import {
+  play,
+  plural,
+  resultOf,
+  rule,
+  showOnFailure,
+  sleep,
+  Timeline,
+  timersFired,
+} from '../support';
 import { logFromIoCallback } from './loop-order';
 
-const steps = ['first', 'second', 'third', 'fourth', 'fifth'] as const;
+export const steps = ['first', 'second', 'third', 'fourth', 'fifth'] as const;
 type Step = (typeof steps)[number];
 type Arrange = (steps: Record<Step, () => void>) => unknown;
 
@@ -14,20 +23,23 @@ const landmarks = [
   "the caller's timer",
 ];
 
+function stepsThat(run: (step: Step) => void, keyOrder: readonly Step[]): Parameters<Arrange>[0] {
+  const callbacks = keyOrder.map((step) => [step, () => run(step)]);
+  return Object.fromEntries(callbacks) as Parameters<Arrange>[0];
+}
+
 /** Plays the caller that the lesson describes, with one call of `arrange` for each suffix. */
 export async function arrangeAmongLandmarks(
   arrange: Arrange,
   suffixes: readonly string[] = [''],
+  keyOrder: readonly Step[] = steps,
 ): Promise<string[]> {
   const [lastLine, promise, earlyImmediate, lateImmediate, timer] = landmarks;
   const seen = await logFromIoCallback((log) => {
     setTimeout(() => log(timer), 0);
     setImmediate(() => log(earlyImmediate));
     void Promise.resolve().then(() => log(promise));
-    for (const suffix of suffixes) {
-      const callbacks = steps.map((step) => [step, () => log(step + suffix)]);
-      arrange(Object.fromEntries(callbacks) as Parameters<Arrange>[0]);
-    }
+    for (const suffix of suffixes) arrange(stepsThat((step) => log(step + suffix), keyOrder));
     setImmediate(() => log(lateImmediate));
     log(lastLine);
     spinUntilTimerIsDue();
@@ -38,6 +50,33 @@ export async function arrangeAmongLandmarks(
   ]);
   showOnFailure(() => sideBySide(['Wanted', ...wanted], ['What ran', ...seen]));
   return seen;
+}
+
+/** On the virtual clock, calls `arrange` with one object at each time, and runs every timer. */
+export async function expectOnceForEachCall(arrange: Arrange, callTimes: number[]): Promise<void> {
+  const timeline = new Timeline(
+    `arrange is called with the same steps at ${callTimes.join(', ')} ms`,
+  );
+  const given = stepsThat((step) => void timeline.mark(step), steps);
+
+  const call = await play(
+    async () => {
+      await Promise.all(callTimes.map((ms) => sleep(ms).then(() => void arrange(given))));
+      // An interval is only run while the call lasts. A few of its rounds are enough.
+      const { count } = timersFired();
+      for (let ms = 10; ms < 2 ** 31 && timersFired().count < count + 20; ms *= 10) await sleep(ms);
+    },
+    { label: '' },
+  );
+
+  resultOf(call);
+  for (const step of steps) {
+    const { length } = timeline.all(step);
+    rule(
+      length === callTimes.length,
+      `${step} ran ${plural(length, 'time')} for ${plural(callTimes.length, 'call')}. Each call runs each step once.`,
+    );
+  }
 }
 
 /** Otherwise a step that is put off until the next turn would beat the timer, or not, by chance. */

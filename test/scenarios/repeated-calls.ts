@@ -2,7 +2,7 @@
 import { expectThat, isSameList, play, resultOf, rule, show, sleep, Timeline } from '../support';
 
 /** Two calls come together, one while those are under way, and one when all have ended. */
-const callTimes = [0, 0, 5, 100];
+const callTimes = [10, 10, 15, 100];
 
 interface Repeat {
   /** The label of each piece of work, and how long after a call it should start. */

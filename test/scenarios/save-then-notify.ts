@@ -1,12 +1,15 @@
 import type { Steps } from 'katas/03-save-then-notify/save-then-notify';
 import {
-  afterThisTurn,
+  endingOf,
   expectNothingLeft,
+  isLate,
+  isSameList,
   play,
   type Played,
   resultOf,
   rule,
   show,
+  Slots,
   Timeline,
 } from '../support';
 import { failureOf, isFailing, performOn, toWork, type Work } from './fake-work';
@@ -69,6 +72,7 @@ export async function runSteps(
   publishMinutes: PublishMinutes,
   plans: Plans,
   meeting: Meeting = retro,
+  keyOrder: readonly StepName[] = stepNames,
 ): Promise<Run> {
   const timeline = new Timeline('publishMinutes');
   const run: Omit<Run, 'call'> = {
@@ -88,10 +92,9 @@ export async function runSteps(
   const missingFor = (step: StepName): StepName[] =>
     needs[step].filter((need) => !succeeded.has(need));
 
-  const lookForLateStep = (): void => {
-    const step = stepNames.find((name) => !callOf(run, name) && missingFor(name).length === 0);
-    if (step) run.late ??= { step, readyAt: timeline.now() };
-  };
+  const ready = (): StepName[] =>
+    stepNames.filter((step) => !callOf(run, step) && missingFor(step).length === 0);
+  const slots = new Slots(timeline, Infinity, ready);
 
   const start = (step: StepName, args: unknown[]): Promise<unknown> => {
     const work = toWork(plans[step] ?? 10);
@@ -104,24 +107,24 @@ export async function runSteps(
         run.failures.set(step, failureOf(work));
       } else {
         succeeded.add(step);
-        afterThisTurn(lookForLateStep);
+        slots.lookAfterThisTurn();
       }
       return values[step];
     };
     return performOn(timeline, step, work, finish);
   };
   const steps = Object.fromEntries(
-    stepNames.map((step) => [step, (...args: unknown[]) => start(step, args)]),
+    keyOrder.map((step) => [step, (...args: unknown[]) => start(step, args)]),
   ) as unknown as Steps;
 
-  afterThisTurn(lookForLateStep);
   const call = await play(() => publishMinutes(meeting.name, steps), {
     ifStuck: 'Does it settle after the notice, and also when a step fails?',
   });
   const abandoned = stepNames.filter((step) =>
     timeline.all(step).some(({ end = Infinity }) => end > (call.at ?? 0)),
   );
-  return { ...run, abandoned, call };
+  const late = slots.idle && { step: slots.idle.waiting as StepName, readyAt: slots.idle.at };
+  return { ...run, abandoned, call, late };
 }
 
 export function callOf({ calls }: Pick<Run, 'calls'>, step: StepName): StepCall | undefined {
@@ -163,7 +166,9 @@ export function expectRightArguments(run: Run, step: StepName): void {
   const list = (values: unknown[]): string =>
     values.map((value) => show(value).replace(/^Promise \{.*/s, 'a promise')).join(', ');
   rule(
-    JSON.stringify(args) === JSON.stringify(expected),
+    expected.every((value, index) =>
+      Array.isArray(value) ? isSameList(args[index], value) : Object.is(args[index], value),
+    ),
     () =>
       `Expected: ${step}(${list(expected)})\nReceived: ${step}(${list(args)})\n\n` +
       'Is each value awaited, and passed on as it is, in the right place?',
@@ -178,7 +183,7 @@ export function expectNoIdling({ late, call, endOfWork }: Run): void {
       'of the event loop. Is it waiting for a timer, setImmediate, or a step that it does not need?',
   );
   rule(
-    (call.at ?? 0) <= endOfWork + 1,
+    !isLate(call.at, endOfWork),
     () => `The last step ended at ${endOfWork} ms, but the call went on until ${call.at} ms.`,
   );
 }
@@ -192,7 +197,7 @@ export function expectContractKept(run: Run): void {
       call.status === 'rejected' && [...failures.values()].includes(call.reason),
       () =>
         `The call should reject with the failure of ${step}, unchanged: ${show(reason)}\n` +
-        `It ${call.status} with ${show(call.status === 'rejected' ? call.reason : call.value)}`,
+        `It ${endingOf(call)}`,
     );
   } else {
     rule(

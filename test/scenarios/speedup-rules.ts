@@ -1,8 +1,10 @@
 import type { Timing } from 'katas/05-speedup/speedup';
 import {
+  endingOf,
   expectFailure,
   expectNothingLeft,
   expectRefusal,
+  isSameList,
   type Outcome,
   range,
   resultOf,
@@ -68,34 +70,36 @@ export function expectTiming(
 export function expectRunnerInCharge({ handed, steps, started, unasked, schedule }: Batch): void {
   rule(
     handed.length === 1,
-    `run should be called once, even with no tasks. It was called ${handed.length} times.`,
+    () => `run should be called once, even with no tasks. It was called ${handed.length} times.`,
   );
   rule(
     handed[0] === steps.length,
-    `run should get ${steps.length} wrappers, one per task. It got ${handed[0]}.`,
+    () => `run should get ${steps.length} wrappers, one per task. It got ${show(handed[0])}.`,
   );
   rule(
     !unasked,
-    `${unasked} started before run had called its wrapper. Is each wrapper a function that calls its own task, and only when it is called itself?`,
+    () =>
+      `${unasked} started before run had called its wrapper. Is each wrapper a function that calls its own task, and only when it is called itself?`,
   );
   const wanted = (schedule.order ?? range(steps.length)).map(labelOf);
   rule(
-    String(started.toSorted()) === String(wanted.toSorted()),
+    isSameList(started.toSorted(), wanted.toSorted()),
     () => `Each wrapper calls its task once. The calls were: ${started.join(', ') || 'none'}.`,
   );
 }
 
 export function expectOutcomesPassedOn({ seen, steps }: Batch): void {
-  seen.forEach(({ status, value, reason }, index) => {
+  seen.forEach((outcome, index) => {
     const step = steps[index];
-    const [wanted, wantedValue] = isFailing(step)
-      ? ['rejected', failureOf(step)]
-      : ['resolved', step.gives];
-    const actualValue = status === 'rejected' ? reason : value;
+    const wanted: Outcome<unknown> = isFailing(step)
+      ? { status: 'rejected', reason: failureOf(step) }
+      : { status: 'resolved', value: step.gives };
     rule(
-      status === wanted && Object.is(actualValue, wantedValue),
+      outcome.status === wanted.status &&
+        Object.is(outcome.value, wanted.value) &&
+        Object.is(outcome.reason, wanted.reason),
       () =>
-        `${labelOf(index)} ${wanted} with ${show(wantedValue)}\nIts wrapper ${status} with ${show(actualValue)}\n\nA wrapper only watches. Does it return the task's value, and let its failure through as it is?`,
+        `${labelOf(index)} ${endingOf(wanted)}\nIts wrapper ${endingOf(outcome)}\n\nA wrapper only watches. Does it return the task's value, and let its failure through as it is?`,
     );
   });
 }

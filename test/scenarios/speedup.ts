@@ -1,5 +1,15 @@
 import type { Clock, Runner, Task, Timing } from 'katas/05-speedup/speedup';
-import { observe, type Outcome, play, type Played, plural, range, Timeline } from '../support';
+import {
+  FakeClock,
+  lend,
+  observe,
+  type Outcome,
+  play,
+  type Played,
+  plural,
+  range,
+  Timeline,
+} from '../support';
 import { nameOf, performOn, toWork, type Work } from './fake-work';
 
 type MeasureBatch = (tasks: readonly Task[], run: Runner, clock: Clock) => Promise<Timing>;
@@ -7,18 +17,14 @@ type MeasureBatch = (tasks: readonly Task[], run: Runner, clock: Clock) => Promi
 /** Fake milliseconds in one of the injected clock's. A power of two keeps fractions exact. */
 export const slowdown = 1024;
 
-/**
- * The injected clock. It starts anywhere, shows fractions, and runs 1,024 times slower than Jest's
- * fake timers, so it agrees with neither Date.now() nor performance.now().
- */
-export function clockFrom(origin: number = 7300.25): Clock {
-  const start = performance.now();
-  return { now: () => origin + (performance.now() - start) / slowdown };
+/** The injected clock: it shows fractions, and runs 1,024 times slower than Jest's fake timers. */
+export function clockFrom(origin?: number): FakeClock {
+  return new FakeClock(origin, 1 / slowdown);
 }
 
 /** A clock that stands still until the spec moves it. */
-export function handClock(time: number = 7300.25): Clock & { advance(ms: number): void } {
-  return { now: () => time, advance: (ms) => void (time += ms) };
+export function handClock(time?: number): FakeClock {
+  return new FakeClock(time, 0);
 }
 
 /** What one task does. A bare number is its duration on the injected clock. */
@@ -104,11 +110,9 @@ export async function runBatch(
     return 'all done';
   };
 
-  const given = [...tasks];
+  const { given, isIntact } = lend(tasks);
   const call = await play(() => measureBatch(given, run, clock), {
     ifStuck: 'Do you wait for anything but run? It may reject without calling every wrapper.',
   });
-  const isInputIntact =
-    given.length === tasks.length && tasks.every((task, index) => given[index] === task);
-  return Object.assign(batch, { call, isInputIntact });
+  return Object.assign(batch, { call, isInputIntact: isIntact() });
 }

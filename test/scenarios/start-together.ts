@@ -1,13 +1,17 @@
 import type { Briefing, Sources } from 'katas/02-start-together/start-together';
 import {
-  afterThisTurn,
+  endingOf,
   expectNothingLeft,
+  isLate,
+  isSameList,
+  lend,
   play,
   type Played,
   plural,
   resultOf,
   rule,
   show,
+  Slots,
   Timeline,
 } from '../support';
 import { failureOf, isFailing, nameOf, performOn, toWork, valueOf, type Work } from './fake-work';
@@ -38,17 +42,23 @@ export interface Run<T> {
 
 export const briefing: Briefing = { meeting: 'stand-up', unread: 7, weather: 'rain' };
 
+const sourceNames = ['fetchMeeting', 'fetchUnread', 'fetchWeather'];
+
 /** Runs `loadBriefing` with one plan each for the meeting, the unread count and the weather. */
 export function runBriefing(
   loadBriefing: (sources: Sources) => Promise<Briefing>,
   plans: readonly Plan[],
+  keyOrder: readonly number[] = [0, 1, 2],
 ): Promise<Run<Briefing>> {
+  const keys = keyOrder.map((index) => sourceNames[index]);
   return runRequests(plans, {
-    title: 'loadBriefing',
-    names: ['fetchMeeting', 'fetchUnread', 'fetchWeather'],
+    title: `loadBriefing({ ${keys.join(', ')} })`,
+    names: sourceNames,
     answers: Object.values(briefing),
-    load: ([fetchMeeting, fetchUnread, fetchWeather]) =>
-      loadBriefing({ fetchMeeting, fetchUnread, fetchWeather } as Sources),
+    load(requests) {
+      const entries = keyOrder.map((index) => [sourceNames[index], requests[index]]);
+      return loadBriefing(Object.fromEntries(entries) as Sources);
+    },
     answersIn: (result) => result && [result.meeting, result.unread, result.weather],
   });
 }
@@ -65,10 +75,9 @@ export async function runList(
     names: answers.map((answer) => `request ${answer}`),
     answers,
     load(requests) {
-      const given = [...requests];
-      isIntact = () =>
-        given.length === requests.length && requests.every((request, at) => given[at] === request);
-      return loadAll(given);
+      const lent = lend(requests);
+      isIntact = lent.isIntact;
+      return loadAll(lent.given);
     },
     answersIn: (result) => result,
   });
@@ -87,23 +96,22 @@ async function runRequests<T>(plans: readonly Plan[], subject: Subject<T>): Prom
   const { title, names, answers, load, answersIn } = subject;
   const timeline = new Timeline(title);
   const steps = plans.map(toWork);
-  const run: Omit<Run<T>, 'call'> = {
+  const run: Omit<Run<T>, 'call' | 'peak' | 'lateStarters'> = {
     names,
     timesCalled: names.map(() => 0),
-    peak: 0,
-    lateStarters: [],
     firstFailures: [],
     decidedAt: 0,
     expected: steps.map((step, index) => valueOf(step, answers[index])),
     answersIn,
   };
-  let running = 0;
+  const uncalled = (): string[] => names.filter((_, index) => run.timesCalled[index] === 0);
+  const slots = new Slots(timeline, Infinity, uncalled);
 
   const requests = steps.map((step, index): Request => () => {
     run.timesCalled[index]++;
-    run.peak = Math.max(run.peak, ++running);
+    slots.take();
     const finish = (): unknown => {
-      running--;
+      slots.free();
       if (run.firstFailures.length === 0) run.decidedAt = timeline.now();
       if (isFailing(step) && timeline.now() === run.decidedAt) {
         run.firstFailures.push(failureOf(step));
@@ -113,11 +121,10 @@ async function runRequests<T>(plans: readonly Plan[], subject: Subject<T>): Prom
     return performOn(timeline, names[index], step, finish, { done: 'answered' });
   });
 
-  afterThisTurn(() => (run.lateStarters = names.filter((_, at) => run.timesCalled[at] === 0)));
   const call = await play(() => load(requests), {
     ifStuck: 'Does it settle when there are no requests, and when one fails?',
   });
-  return { ...run, call };
+  return { ...run, call, peak: slots.peak, lateStarters: [...slots.readyAt.keys()] };
 }
 
 export function expectEachCalledOnce<T>({ names, timesCalled }: Run<T>): void {
@@ -156,7 +163,7 @@ export function expectNoEarlyEnd<T>({ call, decidedAt }: Run<T>): void {
 }
 
 export function expectPromptEnd<T>({ call, decidedAt, firstFailures }: Run<T>): void {
-  rule((call.at ?? 0) <= decidedAt + 1, () =>
+  rule(!isLate(call.at, decidedAt), () =>
     firstFailures.length > 0
       ? `A request failed at ${decidedAt} ms, but the call went on until ${call.at} ms. Is it ` +
         'waiting for the others, as Promise.allSettled does, or awaiting them one by one?'
@@ -173,14 +180,12 @@ export function expectContractKept<T>(run: Run<T>): void {
       call.status === 'rejected' && firstFailures.some((reason) => Object.is(reason, call.reason)),
       () =>
         `The call should reject with the first failure, unchanged: ${show(firstFailures[0])}\n` +
-        `It ${call.status} with ${show(call.status === 'rejected' ? call.reason : call.value)}`,
+        `It ${endingOf(call)}`,
     );
   } else {
     const answers = run.answersIn(resultOf(call));
     rule(
-      Array.isArray(answers) &&
-        answers.length === expected.length &&
-        expected.every((value, index) => index in answers && Object.is(answers[index], value)),
+      isSameList(answers, expected),
       () =>
         `The answers should be ${show(expected)}, but they are ${show(answers)}. ` +
         'Pass on each answer itself, in its own place, not a copy or a default.',
