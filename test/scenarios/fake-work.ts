@@ -3,10 +3,12 @@ import {
   afterMicrotasks,
   afterThisTurn,
   atMoment,
+  type Moment,
   play,
   type Played,
   promiseForAnswer,
   type Row,
+  rule,
   type Thing,
   type Timeline,
 } from '../support';
@@ -28,8 +30,8 @@ export interface Work extends Ending {
 }
 
 export interface QueuedWork extends Work {
-  /** When it is handed to the queue: at a time, or relative to A. By default, at 0. */
-  at?: number | 'inside A' | { microtasksAfterA: number };
+  /** When it is handed to the queue: at a time or moment, or relative to a task. By default, at 0. */
+  at?: number | Moment | `inside ${string}` | { microtasksAfterA: number };
 }
 
 /** A, B, C and so on, then numbers. */
@@ -103,28 +105,54 @@ export function performOn<T>(
 
 /** Words for the arrivals that are too fine for the timeline to show. */
 export function describeArrivals(works: readonly QueuedWork[], handsOver: string): string {
-  const phrases = works.map(({ at }, index) => {
-    if (at === 'inside A') return `; A itself ${handsOver} ${nameOf(index)}`;
-    if (typeof at !== 'object') return '';
-    return `; ${nameOf(index)} comes in microtask ${at.microtasksAfterA} after A ends`;
+  const phrases = [...new Set(works.map(({ at }) => at))].map((at = 0) => {
+    if (typeof at === 'number') return '';
+    const group = works.flatMap((work, index) => (work.at === at ? nameOf(index) : []));
+    const names = group.join(', ');
+    if (typeof at === 'string') {
+      return `; ${at.replace('inside ', '')} itself ${handsOver} ${names}`;
+    }
+    const come = `; ${names} ${group.length === 1 ? 'comes' : 'come'}`;
+    return 'ms' in at
+      ? `${come} at ${at.ms} ms, in microtask ${at.microtasks}`
+      : `${come} in microtask ${at.microtasksAfterA} after A ends`;
   });
   return phrases.join('');
+}
+
+/** Words for an ending that is too fine for the timeline to show. */
+function describeEnding(work: Work): string {
+  if ('throws' in work) return 'by throwing at once';
+  if (work.microtasks === undefined) return '';
+  return `in microtask ${work.microtasks}${work.ms === 0 ? ' after its start' : ''}`;
 }
 
 /** Calls `arrive` for each piece of work when its `at` says. */
 export class Arrivals<W extends QueuedWork> {
   readonly #triggers: (() => void)[] = [];
   readonly #calls: Promise<unknown>[];
+  /** The names of those that have come, and whose callers have heard nothing yet. */
+  readonly #unanswered = new Set<string>();
+  /** In the order that they ended. */
+  readonly #ended: { name: string; work: W }[] = [];
 
+  /** `noun` is the kata's word for a piece of work. */
   constructor(
     private readonly timeline: Timeline,
     private readonly works: readonly W[],
     arrive: (work: W, name: string) => Promise<unknown>,
+    private readonly noun: string = 'task',
   ) {
-    this.#calls = works.map(
-      (work, index) =>
-        new Promise((resolve) => this.#triggers.push(() => resolve(arrive(work, nameOf(index))))),
-    );
+    this.#calls = works.map((work, index) => {
+      const name = nameOf(index);
+      const forget = (): boolean => this.#unanswered.delete(name);
+      return new Promise((resolve) => {
+        this.#triggers.push(() => {
+          this.#unanswered.add(name);
+          resolve(arrive(work, name));
+        });
+      }).then(forget, forget);
+    });
   }
 
   /** Plays until every call has settled, and that turn is over. */
@@ -133,35 +161,66 @@ export class Arrivals<W extends QueuedWork> {
       for (const [index, { at = 0 }] of this.works.entries()) {
         if (at === 0) this.#triggers[index]();
         else if (typeof at === 'number') setTimeout(this.#triggers[index], at);
+        else if (typeof at === 'object' && 'ms' in at) atMoment(at, this.#triggers[index]);
       }
-      return Promise.allSettled(this.#calls);
+      return Promise.all(this.#calls);
     };
-    const played = await play(begin, { label: '', ifStuck });
-    await new Promise<void>(afterThisTurn);
-    return played;
+    try {
+      const played = await play(begin, { label: '', ifStuck });
+      await new Promise<void>(afterThisTurn);
+      return played;
+    } catch (error) {
+      // `play` knows only that some call is stuck. Here it is known which, and after what.
+      const isStuck = (error as Error).message.endsWith(ifStuck);
+      rule(!isStuck || this.#unanswered.size === 0, () => this.#describeStuck(ifStuck));
+      throw error;
+    }
   }
 
   /** Does work that the queue has started. The mark of its arrival becomes its bar. */
   perform(name: string, work: W, row: Row, onEnd: () => void): Promise<unknown> {
     Object.assign(row, { readyAt: row.start, start: this.timeline.now(), isMark: false, note: '' });
-    if (name === 'A') this.#arriveInsideA();
+    this.#arriveInside(name);
     return perform(work, () => {
       this.timeline.end(row, isFailing(work));
+      row.note = describeEnding(work);
+      this.#ended.push({ name, work });
       onEnd();
       if (name === 'A') this.#arriveAfterA();
       return valueOf(work, name);
     });
   }
 
-  #arriveInsideA(): void {
-    for (const [index, { at }] of this.works.entries()) {
-      if (at === 'inside A') this.#triggers[index]();
-    }
+  #arriveInside(name: string): void {
+    const here = `inside ${name}`;
+    this.works.forEach(({ at }, index) => at === here && this.#triggers[index]());
   }
 
   #arriveAfterA(): void {
     for (const [index, { at }] of this.works.entries()) {
-      if (typeof at === 'object') afterMicrotasks(at.microtasksAfterA, this.#triggers[index]);
+      if (typeof at === 'object' && 'microtasksAfterA' in at) {
+        afterMicrotasks(at.microtasksAfterA, this.#triggers[index]);
+      }
     }
+  }
+
+  #describeStuck(ifNeverStarted: string): string {
+    const { noun } = this;
+    const unheard = this.#ended.find(({ name }) => this.#unanswered.has(name));
+    const [first] = this.#unanswered;
+    const opening = `The call for ${noun} ${unheard?.name ?? first} never settles`;
+    const last = unheard ?? this.#ended.at(-1);
+    if (!last) return `${opening}: no ${noun} was ever started.`;
+
+    const threw = 'throws' in last.work;
+    const rejected = isFailing(last.work) ? 'rejected' : 'resolved';
+    const ending = threw ? 'threw before it returned a promise' : rejected;
+    const seen = unheard
+      ? `${opening}, though ${noun} ${last.name} ${ending}.`
+      : `${opening}: it was never started. The last to end was ${noun} ${last.name}, which ${ending}.`;
+    if (threw) {
+      return `${seen} A handler in ${noun}().then(...) or ${noun}().finally(...) never sees such a throw. Is the ${noun} called inside a try, or an async function?`;
+    }
+    return `${seen} ${unheard ? "Is that outcome passed on to its own caller's promise?" : ifNeverStarted}`;
   }
 }

@@ -1,31 +1,47 @@
 import type { Store } from 'katas/11-lost-update/lost-update';
-import { show, Timeline } from '../support';
+import { expectFailure, type Outcome, resultOf, rule, show, Timeline } from '../support';
+import { failureOf, isFailing, performOn, type Work } from './fake-work';
 
 interface StorePlan<T> {
+  /** The one key that it holds. By default, 'ada'. */
+  key?: string;
   /** What another server does to the value just after each read, for the first `rivals` reads. */
   rival?: (value: T) => T;
   rivals?: number;
   /** The step that rejects, counted from 0 over reads and writes together. */
   failure?: { step: number; reason: unknown };
+  /** How the first writes end. With these, the other steps that end together share a turn. */
+  writes?: readonly Work[];
 }
 
-/** Holds one key, 'ada'. A read or write takes 10 ms, and has its effect as it ends. */
+interface Write<T> {
+  value: T;
+  work: Work;
+  isAccepted?: boolean;
+}
+
+/** Holds one key. A read or write takes 10 ms, and has its effect as it ends. */
 export class FakeStore<T> implements Store<T> {
   readonly steps: ('read' | 'write')[] = [];
-  readonly #timeline = new Timeline('a store whose reads and writes take 10 ms');
+  readonly writes: Write<T>[] = [];
+  readonly key: string;
+  readonly #timeline = new Timeline('a store whose reads and writes have their effect as they end');
   #version = 0;
   #reads = 0;
 
   constructor(
     public value: T,
     private readonly plan: StorePlan<T> = {},
-  ) {}
+  ) {
+    this.key = plan.key ?? 'ada';
+  }
 
   read(key: string): Promise<{ value: T; version: number }> {
-    return this.#step('read', key, () => {
+    const work = this.#nextStep('read', key);
+    return performOn(this.#timeline, 'read', work, () => {
       const seen = { value: this.value, version: this.#version };
       const { rival = (value: T) => value, rivals = 0 } = this.plan;
-      if (this.#reads++ < rivals) {
+      if (!isFailing(work) && this.#reads++ < rivals) {
         this.#timeline.mark('another server', 'writes');
         this.#save(rival(this.value));
       }
@@ -34,11 +50,15 @@ export class FakeStore<T> implements Store<T> {
   }
 
   writeIfVersion(key: string, value: T, version: number): Promise<boolean> {
-    return this.#step('write', key, () => {
-      const isCurrent = version === this.#version;
-      this.#timeline.mark(isCurrent ? 'write accepted' : 'write refused', show(value));
-      if (isCurrent) this.#save(value);
-      return isCurrent;
+    const write: Write<T> = { value, work: this.#nextStep('write', key) };
+    this.writes.push(write);
+    const label = this.plan.writes ? `write ${show(value)}` : 'write';
+    return performOn(this.#timeline, label, write.work, () => {
+      if (isFailing(write.work)) return false;
+      write.isAccepted = version === this.#version;
+      this.#timeline.mark(write.isAccepted ? 'write accepted' : 'write refused', show(value));
+      if (write.isAccepted) this.#save(value);
+      return write.isAccepted;
     });
   }
 
@@ -48,13 +68,63 @@ export class FakeStore<T> implements Store<T> {
     this.#version += 7;
   }
 
-  #step<R>(kind: 'read' | 'write', key: string, effect: () => R): Promise<R> {
-    const { failure } = this.plan;
+  #nextStep(kind: 'read' | 'write', key: string): Work {
+    const { failure, writes } = this.plan;
     const step = this.steps.push(kind) - 1;
-    return this.#timeline.work(kind, 10, () => {
-      if (key !== 'ada') throw new Error(`The store has no key ${show(key)}`);
-      if (step === failure?.step) throw failure.reason;
-      return effect();
-    });
+    if (key !== this.key) return { ms: 10, fails: new Error(`The store has no key ${show(key)}`) };
+    if (step === failure?.step) return { ms: 10, fails: failure.reason };
+    if (!writes) return { ms: 10 };
+    return (kind === 'write' && writes.at(this.writes.length)) || { ms: 10, microtasks: 0 };
   }
+}
+
+/** What the store saw go wrong in an update that lost money or gave up, as far as it can tell. */
+export function whyRetryFailed({ steps, writes }: FakeStore<number>): string {
+  const seen = steps.join(', ');
+  const [first, second] = writes;
+  if (seen.includes('write, write')) {
+    return `The store saw: ${seen}. A refusal means that the value and its version are stale. Is the read inside the loop?`;
+  }
+  if (seen.includes('read, read')) {
+    return `The store saw: ${seen}. Do the value and the version come from the same read?`;
+  }
+  if (writes.length === 1 && !first.isAccepted) {
+    return 'The write was refused, and no second one came. Do you await the write, and start again if it gives false?';
+  }
+  if (writes.length > 1 && Object.is(first.value, second.value)) {
+    return `After a new read, ${show(first.value)} was written again. Is change called with the new value?`;
+  }
+  return `The store saw: ${seen || 'nothing'}. Each attempt writes what change made of its own read, with that read's version.`;
+}
+
+/** The store saw this many attempts, each a read and then a write. */
+export function expectAttempts<T>({ steps }: FakeStore<T>, count: number, scene: string): void {
+  rule(
+    steps.join('') === 'readwrite'.repeat(count),
+    () =>
+      `An attempt reads and writes, once each.\nAttempts needed: ${count}. The store saw: ${steps.join(', ')}.\n${scene}`,
+  );
+}
+
+/** The update that adds `name` to the value tried until a write was not refused, and ended as that did. */
+export function expectOwnWrite(
+  store: FakeStore<string>,
+  name: string,
+  call: Outcome<string>,
+): void {
+  const cause = `That is update ${name}, which adds its name to the value. Do calls share any state?`;
+  const own = store.writes.filter(({ value }) => typeof value === 'string' && value.endsWith(name));
+  const last = own.find(({ isAccepted }) => isAccepted !== false);
+  rule(last !== undefined, `It stopped early: every write so far was refused. ${cause}`);
+  rule(last === own.at(-1), `It wrote again after a write that was not refused. ${cause}`);
+  if (isFailing(last.work)) return expectFailure(call, failureOf(last.work), cause);
+  rule(
+    resultOf(call, cause) === last.value,
+    () => `It wrote ${show(last.value)}, and resolved with ${show(call.value)}. ${cause}`,
+  );
+  rule(
+    typeof store.value === 'string' && store.value.startsWith(last.value),
+    () =>
+      `It wrote ${show(last.value)}, which is lost: the store holds ${show(store.value)}. ${cause}`,
+  );
 }

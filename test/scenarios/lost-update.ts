@@ -3,6 +3,7 @@ import {
   afterThisTurn,
   expectFailure,
   expectNothingLeft,
+  isOnTime,
   observe,
   type Outcome,
   type Played,
@@ -10,6 +11,7 @@ import {
   type Row,
   rule,
   show,
+  Slots,
   Timeline,
 } from '../support';
 import {
@@ -30,6 +32,8 @@ interface TaskRecord {
   name: string;
   plan: Plan;
   call: Outcome<unknown>;
+  /** `run` threw, and so returned no promise. */
+  hasThrown?: boolean;
   starts: number;
   endedAt?: number;
 }
@@ -51,61 +55,87 @@ export async function runTasks(queue: KeyedQueue, plans: readonly Plan[]): Promi
     `each task with its key; dots are time spent waiting${describeArrivals(plans, 'calls run for')}`,
   );
   const run: Omit<QueueRun, 'played'> = { tasks: [] };
-  const unfinished = (): TaskRecord[] => run.tasks.filter(({ endedAt }) => endedAt === undefined);
-  const lineOf = (key: string): TaskRecord[] => unfinished().filter(({ plan }) => plan.key === key);
+  /** For each busy key, the tasks that have not ended. */
+  const lines = new Map<string, TaskRecord[]>();
+  const slots = new Slots(timeline, Infinity, () =>
+    [...lines.values()]
+      .filter((line) => line.every(({ starts }) => starts === 0))
+      .map(([first]) => first.name),
+  );
 
-  const inspect = (): void => {
-    const keys = [...new Set(unfinished().map(({ plan }) => plan.key))];
-    const idle = keys.map(lineOf).find((line) => line.every(({ starts }) => starts === 0));
-    if (idle) {
-      run.idling ??= `Task ${idle[0].name}'s key was free at ${timeline.now()} ms, and it did not start in that turn.`;
-    }
+  let isInspectionDue = false;
+  const inspectSize = (): void => {
+    isInspectionDue = false;
     // Caught, so that an unwritten `size` fails only the specs that ask about it.
     try {
-      if (queue.size !== keys.length) {
-        run.wrongSize ??= `At ${timeline.now()} ms size should be ${keys.length}. It is ${show(queue.size)}.`;
+      const { size } = queue;
+      if (size !== lines.size) {
+        run.wrongSize ??= `At ${timeline.now()} ms size should be ${lines.size}. It is ${show(size)}.`;
       }
     } catch (error) {
       run.wrongSize ??= `Reading size threw ${show(error)}.`;
     }
   };
 
+  const inspectSizeAfterThisTurn = (): void => {
+    if (!isInspectionDue) afterThisTurn(inspectSize);
+    isInspectionDue = true;
+  };
+
   const start = (record: TaskRecord, row: Row): Promise<unknown> => {
     const { name, plan } = record;
-    const line = lineOf(plan.key);
+    const line = lines.get(plan.key) ?? [];
     const running = line.find((other) => other !== record && other.starts > 0);
     if (running) run.overlap ??= `Task ${name} started while ${running.name} held the same key.`;
     if (line.indexOf(record) > 0) {
       run.overtaking ??= `Task ${name} started before ${line[0].name} had run.`;
     }
     record.starts++;
+    slots.take();
     return arrivals.perform(name, plan, row, () => {
       record.endedAt = timeline.now();
-      afterThisTurn(inspect);
+      const rest = lines.get(plan.key)?.filter((other) => other !== record) ?? [];
+      if (rest.length > 0) lines.set(plan.key, rest);
+      else lines.delete(plan.key);
+      slots.free();
+      inspectSizeAfterThisTurn();
     });
   };
 
   const arrive = (plan: Plan, name: string): Promise<unknown> => {
     const record: TaskRecord = { name, plan, call: { status: 'pending' }, starts: 0 };
     run.tasks.push(record);
+    lines.set(plan.key, [...(lines.get(plan.key) ?? []), record]);
     const row = timeline.mark(`${name} ${show(plan.key)}`, 'never started; came');
-    const call = new Promise((resolve) => resolve(queue.run(plan.key, () => start(record, row))));
-    record.call = observe(() => call);
-    afterThisTurn(inspect);
-    return call;
+    let call: unknown;
+    record.call = observe(() => (call = queue.run(plan.key, () => start(record, row))));
+    record.hasThrown = call === undefined && record.call.status === 'rejected';
+    slots.lookAfterThisTurn();
+    inspectSizeAfterThisTurn();
+    return Promise.resolve(call);
   };
 
   const arrivals = new Arrivals(timeline, plans, arrive);
-  const played = await arrivals.play('Is the key passed on whenever a task ends, even by failing?');
-  return Object.assign(run, { played });
+  const played = await arrivals.play(
+    'Is the key passed on whenever a task ends, however it ends? Can a task join a line that nothing serves any more?',
+  );
+  const { idle } = slots;
+  const idling =
+    idle &&
+    `Task ${idle.waiting}'s key was free at ${idle.at} ms, and it did not start in that turn.`;
+  return { ...run, idling, played };
 }
 
 /** Each call settled as its own task did. */
 export function expectOwnOutcomes({ tasks }: QueueRun, likelyCause: string): void {
-  for (const { name, plan, call } of tasks) {
+  for (const { name, plan, call, hasThrown } of tasks) {
     const cause = `That is the call for task ${name}. ${likelyCause}`;
     if (isFailing(plan)) {
       expectFailure(call, failureOf(plan), cause);
+      rule(
+        !hasThrown,
+        `Task ${name} threw, and so did run. It should return a promise that rejects.`,
+      );
     } else {
       const value = valueOf(plan, name);
       rule(
@@ -118,7 +148,7 @@ export function expectOwnOutcomes({ tasks }: QueueRun, likelyCause: string): voi
 
 /** The run has no such breach. */
 export function expectNo(breach: string | undefined, likelyCause: string): void {
-  rule(breach === undefined, `${breach} ${likelyCause}`);
+  rule(breach === undefined, () => `${breach} ${likelyCause}`);
 }
 
 /** Every rule of part 1 that one run can break. */
@@ -129,10 +159,10 @@ export function expectQueueContractKept(run: QueueRun): void {
   expectNo(run.idling, 'A task waits only for earlier tasks with its key, and for no timer.');
   expectNo(run.wrongSize, 'A key counts from its first task until its last has ended.');
   for (const { name, starts, call, endedAt = 0 } of run.tasks) {
-    rule(starts === 1, `Task ${name} was called ${starts} times, not once.`);
+    rule(starts === 1, () => `Task ${name} was called ${starts} times, not once.`);
     rule(
-      call.at === endedAt || call.at === endedAt + 1,
-      `Task ${name} ended at ${endedAt} ms, and its call settled at ${call.at} ms.`,
+      isOnTime(call.at, endedAt),
+      () => `Task ${name} ended at ${endedAt} ms, and its call settled at ${call.at} ms.`,
     );
   }
   expectNothingLeft(run.played);
