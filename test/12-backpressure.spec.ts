@@ -1,21 +1,25 @@
 import { beforeEach, jest, test } from '@jest/globals';
 import type { Clock, Limits } from 'katas/12-backpressure/backpressure';
-import { FakeClock, isRefused, type Plan, runJobs } from './scenarios/backpressure';
-import { expectContractKept, expectTimes } from './scenarios/backpressure-rules';
+import { isRefused, type Plan, runJobs } from './scenarios/backpressure';
+import { expectContractKept, expectOwnFailure, expectTimes } from './scenarios/backpressure-rules';
+import { workFor } from './scenarios/fake-work';
 import {
   allLists,
-  expectFailure,
   expectNothingLeft,
   expectRefusal,
   expectThat,
+  FakeClock,
   falsyValues,
   loadAnswer,
   play,
   range,
   resultOf,
   rule,
+  schedules,
+  show,
   sleep,
   Timeline,
+  timersFired,
   virtualClock,
 } from './support';
 
@@ -45,37 +49,62 @@ test('runs as many jobs at once as maxRunning allows, and no more', async () => 
 
   expectThat(
     peak,
-    'That is the most jobs that ran at once. Does each hold a slot from its call until its promise settles, also one that had to wait? Does a job that ends wake just one other?',
+    peak < 2
+      ? 'That is the most jobs that ran at once. Does a job wait for another although a slot is free?'
+      : 'That is the most jobs that ran at once. Does each hold a slot from its call until its promise settles, also one that had to wait? Does a job that ends wake just one other?',
   ).toBe(2);
 });
 
 test('★ refuses at once when the queue is full', async () => {
-  const { jobs } = await queue({ maxRunning: 1, maxWaiting: 2 }, [10, 10, 10, 10, 10, 10]);
+  for (const [maxRunning, maxWaiting] of [
+    [1, 2],
+    [2, 8],
+    [3, 4],
+  ]) {
+    const burst = range(maxRunning + maxWaiting + 3).map(() => 10);
+    const { jobs } = await queue({ maxRunning, maxWaiting }, burst);
 
-  resultOf(jobs[0].call, 'That is the call for job A, which found the queue empty.');
-  rule(
-    jobs[5].call.status === 'rejected' && jobs[5].call.at === 0,
-    'Job F found the queue full, and should be refused at 0 ms. Is maxWaiting checked as the job is submitted? Making it wait for room is just a longer queue.',
-  );
+    // Whether the count is exact is left to a later spec.
+    for (const { name, call } of jobs.slice(0, maxWaiting - 1)) {
+      resultOf(call, `That is the call for job ${name}, which found room in the queue.`);
+    }
+    const { name, call } = jobs[jobs.length - 1];
+    rule(
+      call.status === 'rejected' && call.at === 0,
+      `Job ${name} found the queue full, and should be refused at 0 ms. Is maxWaiting checked as the job is submitted? Making it wait for room is just a longer queue.`,
+    );
+  }
 });
 
 test('★ tells waiting from running: a quick job can be slow for its user', async () => {
-  const { jobs } = await queue({ maxRunning: 1, maxWaiting: 9 }, [80, 5]);
+  const isNear = (ms: unknown, due: number) => typeof ms === 'number' && Math.abs(ms - due) < 5;
+  for (const [ahead, runMs] of [
+    [[80], 5],
+    [[60, 40], 20],
+    [[300, 200, 250], 500],
+  ] as const) {
+    const { jobs } = await queue({ maxRunning: ahead.length, maxWaiting: 9 }, [...ahead, runMs]);
 
-  const report = resultOf(jobs[1].call);
-  rule(
-    report?.waitMs >= 75 && report.waitMs < 85 && report.runMs > 0 && report.runMs < 10,
-    `Job B should wait 80 ms for A, then run for 5 ms. It reports waitMs ${report?.waitMs} and runMs ${report?.runMs}. Do you read the clock three times: at submit, once the job has a slot, and when it has ended?`,
-  );
+    const { name, call, startedAt = 0 } = jobs[ahead.length];
+    const report = resultOf(call, `That is the call for job ${name}.`);
+    rule(startedAt > 0, `Job ${name} found every slot taken, and should wait for one.`);
+    rule(
+      isNear(report?.waitMs, startedAt) && isNear(report.runMs, runMs),
+      `Job ${name} waited ${startedAt} ms, then ran for ${runMs} ms. It reports waitMs ${show(report?.waitMs)} and runMs ${show(report?.runMs)}. Do you read the clock three times: at submit, once the job has a slot, and when it has ended?`,
+    );
+  }
 });
 
 test('accepts exactly maxRunning + maxWaiting jobs', async () => {
   for (const maxWaiting of [1, 2, 0]) {
-    const { jobs } = await queue({ maxRunning: 2, maxWaiting }, [10, 10, 10, 10, 10]);
+    const { jobs } = await queue({ maxWaiting, maxRunning: 2 }, [10, 10, 10, 10, 10]);
 
+    const accepted = jobs.filter(({ call }) => call.status === 'resolved').length;
     expectThat(
-      jobs.filter(({ call }) => call.status === 'resolved').length,
-      'That is how many jobs were accepted. Do you look for a free slot before you check the line? A job that finds one does not count as waiting, even if it starts a microtask later. Or is a comparison off by one?',
+      accepted,
+      accepted > 2 + maxWaiting
+        ? 'That is how many jobs were accepted. The line is full once it holds maxWaiting jobs, even if that is 0.'
+        : 'That is how many jobs were accepted. Do you look for a free slot before you check the line? A job that finds one does not count as waiting, even if it starts a microtask later. Or is a comparison off by one?',
     ).toBe(2 + maxWaiting);
   }
 });
@@ -97,7 +126,11 @@ test('fills a free slot in the same turn of the event loop', async () => {
   const { jobs, idling } = await queue({ maxRunning: 2, maxWaiting: 2 }, [50, 10, 10, 10]);
 
   resultOf(jobs[0].call);
-  rule(idling === undefined, `${idling} Do you wait for a timer, setImmediate or another job?`);
+  const cause =
+    timersFired().count > 0
+      ? 'Does it wait for a timer or setImmediate? Those end in a later turn.'
+      : 'Does it wait for one job in particular, or for all of them? Any free slot will do.';
+  rule(idling === undefined, `${idling} ${cause}`);
 });
 
 test('accepts jobs again as soon as there is room', async () => {
@@ -115,10 +148,17 @@ test("passes on a job's failure, and gives its slot to the next", async () => {
     { ms: 10, fails: diskError },
     { ms: 0, throws: diskError },
   ]) {
-    const { jobs } = await queue({ maxRunning: 1, maxWaiting: 2 }, [10, failing, 10]);
+    // The job that fails has had to wait, or has found a slot free.
+    for (const ahead of [[10], []]) {
+      const { jobs } = await queue({ maxRunning: 1, maxWaiting: 2 }, [...ahead, failing, 10]);
 
-    expectFailure(jobs[1].call, diskError, 'Job B failed. Is its failure dropped or wrapped?');
-    resultOf(jobs[2].call, "That is the call for job C, which B's failure should not touch.");
+      const [failed, next] = jobs.slice(ahead.length);
+      expectOwnFailure(failed, `Job ${failed.name} failed. Is its failure dropped or wrapped?`);
+      resultOf(
+        next.call,
+        `That is the call for job ${next.name}, which ${failed.name}'s failure should not touch.`,
+      );
+    }
   }
 });
 
@@ -136,13 +176,23 @@ test("counts a job's wait from its own submission", async () => {
 });
 
 test('reads only the clock that it was given, and does not round', async () => {
-  for (const origin of [0, -1.25, 1e9]) {
-    const slowClock = new FakeClock(origin, 1 / 8);
-    const { jobs } = await queue({ maxRunning: 1, maxWaiting: 1 }, [10, 20], slowClock);
+  const notSet = 'Do you take a reading of 0, or one below it, for "not set"?';
+  for (const [origin, rate, question] of [
+    [1e9, 2, 'Do you read Date or performance?'],
+    [0.5, 1 / 1024, 'Do you round a reading, or a time?'],
+    [0, 1, notSet],
+    [-10, 1, notSet],
+  ] as const) {
+    const clock = new FakeClock(origin, rate);
+    const { jobs } = await queue({ maxRunning: 1, maxWaiting: 1 }, [10, 20], clock);
 
-    const cause = `This clock starts at ${origin} and runs at an eighth of the timeline's speed. Do you use Date or performance, round, or take a reading of 0 for "not set"?`;
-    expectTimes(jobs[0], 0, 1.25, cause);
-    expectTimes(jobs[1], 1.25, 2.5, cause);
+    const cause = `This clock starts at ${origin}, and moves by ${rate} in each ms of the timeline. ${question}`;
+    expectTimes(jobs[0], 0, 10 * rate, cause);
+    expectTimes(jobs[1], 10 * rate, 20 * rate, cause);
+    rule(
+      !clock.wasDetached,
+      'now was called apart from its clock, which a real clock such as performance refuses. Write clock.now() each time.',
+    );
   }
 });
 
@@ -150,29 +200,44 @@ test("counts a job's synchronous work as its own run time", async () => {
   const clock = new FakeClock();
   const submit = kata.createQueue({ maxRunning: 1, maxWaiting: 1 }, clock);
   const computeThenSleep = () => {
-    clock.origin += 7;
+    clock.advance(7);
     return sleep(10);
   };
+  const timesOf = async (...jobs: (() => Promise<void>)[]) => {
+    const reports = resultOf(await play(() => Promise.all(jobs.map((job) => submit(job)))));
+    return reports.map((report) => ({ waitMs: report?.waitMs, runMs: report?.runMs }));
+  };
 
-  const call = await play(() => Promise.all([submit(() => sleep(10)), submit(computeThenSleep)]));
+  const [first, second] = await timesOf(() => sleep(10), computeThenSleep);
+  const [alone] = await timesOf(computeThenSleep);
 
+  const own = 'This job computes for 7 ms, then sleeps for 10. Read the clock before you call it.';
+  expectThat(second, own).toEqual({ waitMs: 10, runMs: 17 });
+  expectThat(alone, own).toEqual({ waitMs: 0, runMs: 17 });
   expectThat(
-    resultOf(call).map((report) => `waited ${report?.waitMs}, ran ${report?.runMs}`),
-    'Both jobs sleep for 10 ms, and the second computes for 7 ms first. Read the clock before you call a job, and again before the next one can start.',
-  ).toEqual(['waited 0, ran 10', 'waited 10, ran 17']);
+    first,
+    'This job sleeps for 10 ms, and the next computes for 7. Read the clock before the next can start.',
+  ).toEqual({ waitMs: 0, runMs: 10 });
 });
 
 test('has room again by the time that a caller hears its outcome', async () => {
-  for (const first of [() => sleep(10), () => Promise.reject(diskError)]) {
-    const submit = kata.createQueue({ maxRunning: 1, maxWaiting: 0 }, new FakeClock());
-    const submitAgain = () => submit(() => sleep(10));
+  const throwAtOnce = () => {
+    throw diskError;
+  };
+  for (const maxWaiting of [0, 1]) {
+    for (const first of [() => sleep(10), () => Promise.reject(diskError), throwAtOnce]) {
+      const submit = kata.createQueue({ maxRunning: 1, maxWaiting }, new FakeClock());
+      const another = () => submit(() => sleep(10));
 
-    const call = await play(() => submit(first).then(submitAgain, submitAgain));
+      const call = await play(() =>
+        Promise.all([submit(first).then(another, another), ...range(maxWaiting).map(another)]),
+      );
 
-    resultOf(
-      call,
-      "A caller waited for its one job, then submitted another. Is the slot freed only in a later microtask than the one that settles the caller's promise?",
-    );
+      resultOf(
+        call,
+        "A caller heard the outcome of its job, and at once submitted another. Is the place given up only in a later microtask than the one that settles the caller's promise?",
+      );
+    }
   }
 });
 
@@ -191,10 +256,12 @@ test('takes the same function as a new job each time that it is submitted', asyn
 
 test('shares nothing between queues', async () => {
   const timeline = new Timeline('two queues, each with one slot and one place to wait');
-  const create = () => kata.createQueue({ maxRunning: 1, maxWaiting: 1 }, new FakeClock());
-  const [left, right] = [create(), create()];
-  const job = (name: string) => () => timeline.work(name, 10, () => timeline.now());
-  const cause = 'Is any of your state declared outside createQueue?';
+  const limits = { maxRunning: 1, maxWaiting: 1 };
+  const clock = new FakeClock();
+  const [left, right] = range(2).map(() => kata.createQueue(limits, clock));
+  const job = (name: string) => () => timeline.work(name, 10, () => name);
+  const cause =
+    'Both were made from one limits object. Do you keep a count in that, or outside createQueue?';
 
   const call = await play(
     () =>
@@ -202,13 +269,14 @@ test('shares nothing between queues', async () => {
     { ifStuck: cause },
   );
 
+  resultOf(call, cause);
   expectThat(
-    resultOf(call, cause).map((report) => Math.floor(report?.value / 10) * 10),
-    `Those are the times that the jobs ended. ${cause}`,
-  ).toEqual([10, 10, 20, 20]);
+    timeline.rows.flatMap(({ isMark, start }) => (isMark ? [] : Math.floor(start / 10) * 10)),
+    `Those are the times that the jobs started. ${cause}`,
+  ).toEqual([0, 0, 10, 10]);
 });
 
-test('leaves no timer behind', async () => {
+test('leaves nothing behind that keeps Node running', async () => {
   const { jobs, played } = await queue({ maxRunning: 1, maxWaiting: 1 }, [10, 10, 10]);
 
   resultOf(jobs[0].call);
@@ -216,7 +284,12 @@ test('leaves no timer behind', async () => {
 });
 
 test('passes on any value as a result or a failure, falsy ones too', async () => {
-  for (const value of [...falsyValues, diskError]) {
+  for (const value of [
+    ...falsyValues,
+    diskError,
+    new kata.QueueFullError('from another queue'),
+    [[]],
+  ]) {
     const plans = [{ ms: 10, gives: value }, { ms: 10, fails: value }, 10];
     expectContractKept(await queue({ maxRunning: 1, maxWaiting: 2 }, plans));
   }
@@ -226,12 +299,15 @@ test('keeps the contract for every mix of limits, arrivals and failures', async 
   const kinds = [10, 20, { ms: 10, fails: diskError }, { ms: 0, throws: diskError }];
   const latecomers = [0, 10, 15, 90, 90, 90].map((at) => ({ ms: at === 15 ? 0 : 10, at }));
   for (const maxRunning of [1, 2]) {
-    for (const maxWaiting of [0, 1, 2]) {
-      for (const plans of allLists<Plan>(kinds, 2)) {
-        expectContractKept(await queue({ maxRunning, maxWaiting }, [...plans, ...latecomers]));
-      }
+    for (const [index, plans] of allLists<Plan>(kinds, 2).entries()) {
+      // Each kind, in either position, meets each length of line.
+      const maxWaiting = index % 3;
+      expectContractKept(await queue({ maxRunning, maxWaiting }, [...plans, ...latecomers]));
     }
   }
+  expectContractKept(await queue({ maxRunning: 1, maxWaiting: 1 }, [3_600_000, 10]));
+  const crowd = range(36).map(() => ({ ms: 10, microtasks: 0 }));
+  expectContractKept(await queue({ maxRunning: 17, maxWaiting: 18 }, crowd));
   const many = range(26).map((index) => ({ ms: 30 + (index % 3) * 20, at: index * 4 }));
   expectContractKept(await queue({ maxRunning: 4, maxWaiting: 7 }, many));
 });
@@ -239,9 +315,27 @@ test('keeps the contract for every mix of limits, arrivals and failures', async 
 test('keeps the contract in whichever microtask a job arrives', async () => {
   const moments = ['inside A' as const, ...range(10).map((n) => ({ microtasksAfterA: n }))];
   for (const at of moments) {
-    const newcomer = { ms: 10, at };
-    expectContractKept(await queue({ maxRunning: 1, maxWaiting: 1 }, [10, newcomer]));
-    expectContractKept(await queue({ maxRunning: 1, maxWaiting: 2 }, [10, 10, newcomer]));
-    expectContractKept(await queue({ maxRunning: 1, maxWaiting: 1 }, [10, 10, newcomer, newcomer]));
+    expectContractKept(await queue({ maxRunning: 1, maxWaiting: 1 }, [10, { ms: 10, at }]));
+  }
+  for (const at of ['inside A', 'inside B', { microtasksAfterA: 9 }] as const) {
+    const plans = [10, 10, { ms: 10, at }, { ms: 10, at }];
+    expectContractKept(await queue({ maxRunning: 1, maxWaiting: 1 }, plans));
+    expectContractKept(await queue({ maxRunning: 1, maxWaiting: 2 }, plans));
+  }
+});
+
+test('keeps the contract when jobs end in one turn, a few microtasks apart', async () => {
+  for (const { things, event, choose } of schedules({
+    things: [1, 4],
+    hasEvent: true,
+    seeded: 12,
+  })) {
+    // The small cases have a slot for each of these jobs, and three places in all.
+    const maxRunning = choose([things.length, 1, 2]);
+    const limits = { maxRunning, maxWaiting: choose([Math.abs(3 - maxRunning), 0, 1, 3]) };
+    // One job waits behind them, and more newcomers than there is room for arrive as they end.
+    const waiter = { ms: 10, microtasks: 0 };
+    const newcomers = range(3).map(() => ({ ...waiter, at: event }));
+    expectContractKept(await queue(limits, [...things.map(workFor), waiter, ...newcomers]));
   }
 });

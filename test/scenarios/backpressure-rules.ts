@@ -1,15 +1,21 @@
-import type { Limits } from 'katas/12-backpressure/backpressure';
-import { expectFailure, expectNothingLeft, resultOf, rule, show } from '../support';
+import type { Limits, Report } from 'katas/12-backpressure/backpressure';
+import { expectFailure, expectNothingLeft, isOnTime, resultOf, rule, show } from '../support';
 import { isRefused, type Job, type QueueRun } from './backpressure';
 import { failureOf, isFailing, valueOf } from './fake-work';
+
+type Times = Omit<Report<unknown>, 'value'>;
 
 /** The job's report holds these times. */
 export function expectTimes(job: Job, waitMs: number, runMs: number, likelyCause: string): void {
   const report = resultOf(job.call, `That is the call for job ${job.name}.`);
+  expectReport(job.name, report, { waitMs, runMs }, likelyCause);
+}
+
+function expectReport(name: string, report: Times, { waitMs, runMs }: Times, cause: string): void {
   rule(
     report?.waitMs === waitMs && report.runMs === runMs,
     () =>
-      `Job ${job.name} should report waitMs ${waitMs} and runMs ${runMs}.\nIt reports ${show(report)}\n\n${likelyCause}`,
+      `Job ${name} should report waitMs ${waitMs} and runMs ${runMs}.\nIt reports ${show(report)}\n\n${cause}`,
   );
 }
 
@@ -28,34 +34,45 @@ function expectRightAdmission(job: Job, { maxRunning, maxWaiting }: Limits): voi
     // A job that ends in this very instant may count or not.
     rule(
       ahead.filter(({ endedAt = Infinity }) => endedAt > submittedAt).length < places,
-      `Job ${name} was not refused with a QueueFullError, though all ${places} places were taken.`,
+      `Job ${name} was not refused with a QueueFullError, though all ${places} places were taken. Does a job that is about to start still count?`,
     );
   }
+}
+
+/** The call returned a promise, which rejected with the very value that its job failed with. */
+export function expectOwnFailure({ name, work, call, hasThrown }: Job, likelyCause: string): void {
+  expectFailure(call, failureOf(work), likelyCause);
+  rule(
+    !hasThrown,
+    `Job ${name} threw, and so did submit. It should return a promise that rejects.`,
+  );
 }
 
 function expectOwnOutcome(job: Job): void {
   const { name, work, call, submittedAt, startedAt = 0, endedAt = 0 } = job;
   const cause = `That is the call for job ${name}, whose caller gets that job's own outcome.`;
   if (isFailing(work)) {
-    expectFailure(call, failureOf(work), cause);
+    expectOwnFailure(job, cause);
   } else {
     const value = valueOf(work, name);
+    const report = resultOf(call, cause);
     rule(
-      Object.is(resultOf(call, cause)?.value, value),
-      () => `Job ${name} gave ${show(value)}, and its report is ${show(call.value)}.`,
+      Object.is(report?.value, value),
+      () => `Job ${name} gave ${show(value)}, and its report is ${show(report)}.`,
     );
-    expectTimes(job, startedAt - submittedAt, endedAt - startedAt, 'Each job has its own times.');
+    const times = { waitMs: startedAt - submittedAt, runMs: endedAt - startedAt };
+    expectReport(name, report, times, 'Each job has its own times.');
   }
   rule(job.starts === 1, `Job ${name} was called ${job.starts} times, not once.`);
   rule(
-    call.at === endedAt || call.at === endedAt + 1,
-    `Job ${name} ended at ${endedAt} ms, and its call settled at ${call.at} ms.`,
+    isOnTime(call.at, endedAt),
+    () => `Job ${name} ended at ${endedAt} ms, and its call settled at ${call.at} ms.`,
   );
 }
 
 /** Every rule of the contract that one run can break. */
 export function expectContractKept(run: QueueRun): void {
-  const { limits, jobs, started } = run;
+  const { limits, jobs } = run;
   const gap = 'Can a newcomer take a slot that is meant for a job that is about to start?';
   rule(
     run.peak <= limits.maxRunning,
@@ -64,10 +81,13 @@ export function expectContractKept(run: QueueRun): void {
   for (const job of jobs) expectRightAdmission(job, limits);
   const accepted = jobs.filter((job) => !isRefused(job));
   accepted.forEach(expectOwnOutcome);
-  rule(
-    accepted.every(({ name }, index) => name === started[index]),
-    () => `The jobs started as ${started.join(', ')}, not in the order that they came. ${gap}`,
-  );
+  for (const { name, passed } of accepted) {
+    const earlier = passed?.jobs.filter((job) => !isRefused(job)) ?? [];
+    rule(
+      earlier.length <= (passed?.freeSlots ?? 0),
+      () => `Job ${name} got a slot before job ${earlier.at(-1)?.name}, which came earlier. ${gap}`,
+    );
+  }
   rule(run.idling === undefined, `${run.idling} Is every slot given back, and then refilled?`);
   expectNothingLeft(run.played);
 }

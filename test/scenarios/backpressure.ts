@@ -1,6 +1,17 @@
 import type { Clock, createQueue, Limits, Report } from 'katas/12-backpressure/backpressure';
-import { afterThisTurn, observe, type Outcome, type Played, type Row, Timeline } from '../support';
-import { Arrivals, describeArrivals, type QueuedWork, toWork } from './fake-work';
+import {
+  afterThisTurn,
+  FakeClock,
+  observe,
+  type Outcome,
+  type Played,
+  type Row,
+  Slots,
+  Timeline,
+} from '../support';
+import { Arrivals, describeArrivals, failureOf, type QueuedWork, toWork } from './fake-work';
+
+export { FakeClock };
 
 /** What one job does. A bare number is its duration. */
 export type Plan = number | QueuedWork;
@@ -12,9 +23,13 @@ export interface Job {
   submittedAt: number;
   /** The earlier jobs whose callers were still waiting when this one was submitted. */
   ahead: Job[];
+  /** `submit` threw, and so returned no promise. */
+  hasThrown?: boolean;
   isSettledInItsTurn?: boolean;
   starts: number;
   startedAt?: number;
+  /** As it was called: the earlier jobs that had not been, and how many slots it left free. */
+  passed?: { jobs: Job[]; freeSlots: number };
   endedAt?: number;
 }
 
@@ -30,22 +45,9 @@ export interface QueueRun {
   idling?: string;
 }
 
-/** Follows the fake timers from an origin of its own, and can be made to run at another rate. */
-export class FakeClock implements Clock {
-  readonly #createdAt = performance.now();
-
-  constructor(
-    public origin: number = 5000,
-    private readonly rate: number = 1,
-  ) {}
-
-  now(): number {
-    return this.origin + (performance.now() - this.#createdAt) * this.rate;
-  }
-}
-
-export const isRefused = ({ call }: Job): boolean =>
-  (call.reason as Error | undefined)?.name === 'QueueFullError';
+/** A job may itself fail with a `QueueFullError`, from another queue. That is no refusal. */
+export const isRefused = ({ call, work }: Job): boolean =>
+  (call.reason as Error | undefined)?.name === 'QueueFullError' && call.reason !== failureOf(work);
 
 /** Submits jobs named A, B, C and so on to a new queue, and records what it did with them. */
 export async function runJobs(
@@ -59,26 +61,27 @@ export async function runJobs(
     `maxRunning ${limits.maxRunning}, maxWaiting ${limits.maxWaiting}; dots are time spent waiting${describeArrivals(works, 'submits')}`,
   );
   const submit = create({ ...limits }, clock);
-  const run: Omit<QueueRun, 'played'> = { limits, jobs: [], started: [], peak: 0 };
-  const unsettled = (): Job[] => run.jobs.filter(({ call }) => call.status === 'pending');
-  let running = 0;
-
-  const inspectSlots = (): void => {
-    const waiting = unsettled().find(({ starts }) => starts === 0);
-    if (waiting && running < limits.maxRunning) {
-      run.idling ??= `A slot was free at ${timeline.now()} ms, and job ${waiting.name} did not start in that turn.`;
-    }
-  };
+  const jobs: Job[] = [];
+  const started: string[] = [];
+  const unsettled = (): Job[] => jobs.filter(({ call }) => call.status === 'pending');
+  const slots = new Slots(timeline, limits.maxRunning, () =>
+    unsettled()
+      .filter(({ starts }) => starts === 0)
+      .map(({ name }) => name),
+  );
 
   const start = (job: Job, row: Row): Promise<unknown> => {
     job.starts++;
     job.startedAt = timeline.now();
-    run.started.push(job.name);
-    run.peak = Math.max(run.peak, ++running);
+    started.push(job.name);
+    slots.take();
+    job.passed = {
+      jobs: job.ahead.filter(({ starts }) => starts === 0),
+      freeSlots: limits.maxRunning - slots.running,
+    };
     return arrivals.perform(job.name, job.work, row, () => {
-      running--;
       job.endedAt = timeline.now();
-      afterThisTurn(inspectSlots);
+      slots.free();
     });
   };
 
@@ -91,24 +94,27 @@ export async function runJobs(
       ahead: unsettled(),
       starts: 0,
     };
-    run.jobs.push(job);
+    jobs.push(job);
     const row = timeline.mark(`job ${job.name}`, 'never started; came');
-    const call = new Promise<Report<unknown>>((resolve) => resolve(submit(() => start(job, row))));
-    job.call = observe(() => call);
-    afterThisTurn(() => {
-      job.isSettledInItsTurn = job.call.status !== 'pending';
-      inspectSlots();
-    });
-    return call.catch(() => {
+    let call: unknown;
+    job.call = observe(() => (call = submit(() => start(job, row))));
+    job.hasThrown = call === undefined && job.call.status === 'rejected';
+    afterThisTurn(() => (job.isSettledInItsTurn = job.call.status !== 'pending'));
+    slots.lookAfterThisTurn();
+    const noteRefusal = (): void => {
       if (isRefused(job)) {
         row.note = job.call.at === job.submittedAt ? 'refused' : 'refused late; came';
       }
-    });
+    };
+    return Promise.resolve(call).then(noteRefusal, noteRefusal);
   };
 
-  const arrivals = new Arrivals(timeline, works, arrive);
+  const arrivals = new Arrivals(timeline, works, arrive, 'job');
   const played = await arrivals.play(
-    'Is a slot given up whenever a job ends, even if the job fails or nobody is waiting? Is every caller answered?',
+    'Is a slot given up whenever a job ends, even if the job fails or nobody is waiting? Is it then offered to the line?',
   );
-  return Object.assign(run, { played });
+  const { peak, idle } = slots;
+  const idling =
+    idle && `A slot was free at ${idle.at} ms, and job ${idle.waiting} did not start in that turn.`;
+  return { limits, played, jobs, started, peak, idling };
 }
