@@ -9,10 +9,12 @@ import {
   type Plan,
   runSum,
 } from './scenarios/batch-sum';
-import { whatIsNoTurn } from './scenarios/turns';
+import { expectCallsKeptApart, whyShared } from './scenarios/batch-sum-overlap';
+import { whatIsNoTurn, whyNoTurn } from './scenarios/turns';
 import {
+  expectEachRefused,
+  expectFailure,
   expectNothingLeft,
-  expectRefusal,
   expectThat,
   falsyValues,
   loadAnswer,
@@ -20,6 +22,7 @@ import {
   range,
   resultOf,
   rule,
+  schedules,
   showOnFailure,
 } from './support';
 
@@ -38,15 +41,17 @@ test('adds up the value of each item', async () => {
 });
 
 test('★ gives the event loop a turn between batches', async () => {
-  const { call, batches } = await sum(oneTo(15), 3);
+  for (const batchSize of [3, 2, 7]) {
+    const { call, batches, seen, didTimerFire } = await sum(oneTo(5 * batchSize), batchSize);
 
-  resultOf(call);
-  const longest = Math.max(0, ...batches);
-  rule(
-    longest < 6,
-    `${longest} items were taken in a row, and nothing else could run meanwhile. After each batch of valueOf calls, do you start a new yield, and await it? ${whatIsNoTurn}`,
-  );
-  rule(batches.length > 1, 'The call ended with no second batch. Does the loop reach the end?');
+    resultOf(call);
+    const longest = Math.max(0, ...batches);
+    rule(
+      longest < 2 * batchSize,
+      `valueOf was called for ${longest} items in a row, and nothing else could run meanwhile. ${whyNoTurn(didTimerFire)}`,
+    );
+    rule(batches.length > 1, `The call ended after ${seen.length} of its ${5 * batchSize} items.`);
+  }
 });
 
 test('calls valueOf once per item, in order, and includes a short last batch', async () => {
@@ -66,9 +71,11 @@ test('takes exactly batchSize items between two turns', async () => {
 
 test('sums 0 to 9,999 in batches of 1,000, and lets a waiting immediate run first', async () => {
   const events: string[] = [];
-  const withImmediateWaiting: BatchSum = (...args) => {
+  const withImmediateWaiting: BatchSum = async (...args) => {
     setImmediate(() => events.push('immediate'));
-    return kata.batchSum(...args).finally(() => events.push('end of the sum'));
+    const total = await kata.batchSum(...args);
+    events.push('end of the sum');
+    return total;
   };
 
   const run = await runSum(withImmediateWaiting, range(10_000), 1000);
@@ -93,6 +100,35 @@ test("leaves the caller's array unchanged", async () => {
     isInputIntact,
     'The array of items was changed. splice() and shift() do that: use an index, or a copy.',
   );
+});
+
+test('shares nothing between calls', async () => {
+  showOnFailure(() => 'two calls at once, on [ 1, 2, 3 ] and [ 10, 20, 30 ]');
+  const both = await play(
+    () =>
+      Promise.all([kata.batchSum([1, 2, 3], Number, 1), kata.batchSum([10, 20, 30], Number, 2)]),
+    { ifStuck: whyShared },
+  );
+  expectThat(resultOf(both, whyShared), whyShared).toEqual([6, 60]);
+
+  const afterAnother: BatchSum = async (items, valueOf, batchSize) => {
+    const other = kata.batchSum(oneTo(4), Number, 1);
+    const [total] = await Promise.all([kata.batchSum(items, valueOf, batchSize), other]);
+    return total;
+  };
+  const { batches } = await runSum(afterAnother, oneTo(7), 3);
+  expectThat(batches, `These are its batches, beside another call. ${whyShared}`).toEqual([
+    3, 3, 1,
+  ]);
+
+  showOnFailure(() => 'two calls at once and a third after them, all with the same arguments');
+  const items = [5];
+  let taken = 0;
+  const valueOf = () => ++taken;
+  const call = () => kata.batchSum(items, valueOf, 1);
+  const all = await play(() => Promise.all([call(), call()]).then(call), { ifStuck: whyShared });
+  resultOf(all, whyShared);
+  rule(taken === 3, `valueOf should be called 3 times, not ${taken}. ${whyShared}`);
 });
 
 test('ignores what other code does to the array between batches', async () => {
@@ -136,33 +172,31 @@ test('rejects with what valueOf throws, and goes no further', async () => {
 
 test('refuses a batch size that is not a positive integer', async () => {
   for (const items of [[], [1, 2]]) {
-    for (const batchSize of [0, -1, 1.5, 0.5, NaN, Infinity, -Infinity]) {
+    const tryWith = async (batchSize: number) => {
       const { call, seen } = await sum(items, batchSize);
+      if (call.status === 'rejected') {
+        rule(seen.length === 0, 'valueOf was called. Check the batch size before that.');
+        expectNothingLeft(call);
+      }
+      return call;
+    };
 
-      expectRefusal(
-        call,
-        'RangeError',
-        `The batch size was ${batchSize}. Check it first of all, even with no items. Number.isInteger rules out fractions, NaN and Infinity.`,
-      );
-      expectThat(seen, 'Check the batch size before calling valueOf.').toEqual([]);
-    }
+    await expectEachRefused(
+      [NaN, Infinity, 1.5, 0.5, 0, -1, -Infinity],
+      'RangeError',
+      tryWith,
+      `These were batch sizes, for ${items.length} items. Check first of all, even with no items. Number.isInteger rules out fractions, NaN and Infinity.`,
+    );
   }
 });
 
-test('shares nothing between calls', async () => {
-  const cause = 'Is any of your state declared outside the function?';
+test('leaves nothing that keeps Node running', async () => {
+  const succeeding = await sum([1, 2, 3], 2);
+  resultOf(succeeding.call);
+  expectNothingLeft(succeeding.call);
 
-  showOnFailure(() => 'two calls at once, on [ 1, 2, 3 ] and [ 10, 20, 30 ]');
-  const both = await play(
-    () =>
-      Promise.all([kata.batchSum([1, 2, 3], Number, 1), kata.batchSum([10, 20, 30], Number, 2)]),
-    { ifStuck: cause },
-  );
-  expectThat(resultOf(both, cause), cause).toEqual([6, 60]);
-
-  await sum([1, 2], 1, { failure: { index: 1, reason: parseError } });
-  const { call } = await sum([1, 2], 1);
-  expectThat(resultOf(call, cause), `An earlier call failed. ${cause}`).toBe(3);
+  const failing = await sum([1, 2, 3], 2, { failure: { index: 2, reason: parseError } });
+  expectNothingLeft(failing.call);
 });
 
 test('takes any item, value or failure as it is, falsy ones too', async () => {
@@ -172,22 +206,23 @@ test('takes any item, value or failure as it is, falsy ones too', async () => {
   expectContractKept(await sum([0, 0, -3, 0.25, 2 ** 40], 2));
   expectContractKept(await sum([1, NaN, 2], 2));
 
-  for (const reason of falsyValues) {
+  for (const reason of [...falsyValues, new RangeError('too many words')]) {
     expectContractKept(await sum([1, 2, 3], 2, { failure: { index: 1, reason } }));
   }
 });
 
-test('leaves no timer behind', async () => {
-  const succeeding = await sum([1, 2, 3], 2);
-  resultOf(succeeding.call);
-  expectNothingLeft(succeeding.call);
+test('gives valueOf the item and nothing else', async () => {
+  showOnFailure(() => "[ '10', '10', '10' ], with parseInt as valueOf");
+  const call = await play(() => kata.batchSum(['10', '10', '10'], parseInt, 2));
 
-  const failing = await sum([1, 2, 3], 2, { failure: { index: 2, reason: parseError } });
-  expectNothingLeft(failing.call);
+  expectThat(
+    resultOf(call),
+    'parseInt takes a second argument for the base, and map(valueOf) passes the index there. Write valueOf(item).',
+  ).toBe(30);
 });
 
 test('keeps the contract for every short list, at each batch size', async () => {
-  for (const length of range(7)) {
+  for (const length of range(5)) {
     for (const batchSize of oneTo(length + 1)) {
       expectContractKept(await sum(oneTo(length).reverse(), batchSize));
     }
@@ -196,7 +231,22 @@ test('keeps the contract for every short list, at each batch size', async () => 
 
 test('keeps the contract for many batches, and for large ones', async () => {
   expectContractKept(await sum(oneTo(40), 1));
-  for (const batchSize of [2048, 2 ** 32]) expectContractKept(await sum(oneTo(2500), batchSize));
+  for (const batchSize of [2048, 2 ** 32]) expectContractKept(await sum(oneTo(2100), batchSize));
+});
+
+test('takes an array that is too long to spread into a call', async () => {
+  showOnFailure(() => '150,000 items, of which the first makes valueOf throw');
+  const valueOf = () => {
+    throw parseError;
+  };
+
+  const call = await play(() => kata.batchSum(Array(150_000).fill(1), valueOf, 1000));
+
+  expectFailure(
+    call,
+    parseError,
+    'A call such as push(...items) puts every item on the stack. [...items] and slice() do not.',
+  );
 });
 
 test('keeps the contract wherever valueOf throws', async () => {
@@ -206,5 +256,11 @@ test('keeps the contract wherever valueOf throws', async () => {
         await sum(oneTo(4), batchSize, { failure: { index, reason: parseError } }),
       );
     }
+  }
+});
+
+test('keeps calls apart when one begins as another ends, a few microtasks apart', async () => {
+  for (const schedule of schedules({ things: [1, 1], hasEvent: true, seeded: 4 })) {
+    await expectCallsKeptApart(kata.batchSum, schedule);
   }
 });

@@ -1,6 +1,8 @@
 import {
   expectFailure,
   expectNothingLeft,
+  isSameList,
+  lend,
   play,
   type Played,
   plural,
@@ -9,8 +11,9 @@ import {
   rule,
   show,
   Timeline,
+  timersFired,
 } from '../support';
-import { enterPollPhase, turnProbe, whatIsNoTurn } from './turns';
+import { enterPollPhase, expectNoMissingCallback, turnProbe, whatIsNoTurn } from './turns';
 
 export type BatchSum = <T>(
   items: readonly T[],
@@ -39,14 +42,12 @@ export interface SumRun {
   /** How many items were taken between one turn of the event loop and the next. */
   batches: number[];
   didThrowAtOnce: boolean;
+  didTimerFire: boolean;
   isInputIntact: boolean;
 }
 
 /** No spec needs more. A call that yields per item is stopped here, or it could take seconds. */
 const maxBatches = 50;
-
-const isSameList = (a: readonly unknown[], b: readonly unknown[]): boolean =>
-  a.length === b.length && a.every((item, index) => Object.is(item, b[index]));
 
 /** Sums a copy of the items on the real event loop, and records where the turns fell. */
 export async function runSum<T>(
@@ -56,7 +57,7 @@ export async function runSum<T>(
   { weigh = Number, failure, meddle }: Plan<T> = {},
 ): Promise<SumRun> {
   await enterPollPhase();
-  const given = [...items];
+  const { given, isIntact } = lend(items);
   const seen: T[] = [];
   const batches: number[] = [];
   const title = `${plural(items.length, 'item')}, batch size ${batchSize}`;
@@ -91,6 +92,7 @@ export async function runSum<T>(
     return value;
   };
 
+  const firedBefore = timersFired().count;
   const call = await play(
     () => {
       didThrowAtOnce = true;
@@ -100,10 +102,23 @@ export async function runSum<T>(
     },
     { ifStuck: 'Does it settle after the last batch, with no items, and when valueOf throws?' },
   );
+  expectNoMissingCallback(call);
   if (batches.length > maxBatches) expectExactBatches({ batches, batchSize });
   const wanted = failure ? items.slice(0, failure.index + 1) : [...items];
-  const isInputIntact = meddle !== undefined || isSameList(given, items);
-  return { call, batchSize, failure, wanted, seen, total, batches, didThrowAtOnce, isInputIntact };
+  const isInputIntact = meddle !== undefined || isIntact();
+  const didTimerFire = timersFired().count > firedBefore;
+  return {
+    call,
+    batchSize,
+    failure,
+    wanted,
+    seen,
+    total,
+    batches,
+    didThrowAtOnce,
+    didTimerFire,
+    isInputIntact,
+  };
 }
 
 export function expectItemsSeen({ wanted, seen }: SumRun, likelyCause: string): void {
@@ -120,14 +135,16 @@ export function expectExactBatches({
   batchSize,
 }: Pick<SumRun, 'batches' | 'batchSize'>): void {
   for (const [index, size] of batches.entries()) {
-    const found = `Batch ${index + 1} held ${plural(size, 'item')}, and the batch size is ${batchSize}.`;
+    const found = (): string =>
+      `Batch ${index + 1} held ${plural(size, 'item')}, and the batch size is ${batchSize}.`;
     rule(
       size <= batchSize,
-      `${found} Is the count off by one, or is a yield missing? ${whatIsNoTurn}`,
+      () => `${found()} Is the count off by one, or is a yield missing? ${whatIsNoTurn}`,
     );
     rule(
       size === batchSize || index === batches.length - 1,
-      `${found} A turn ends a batch, and only the last may be short. Do you yield after every ` +
+      () =>
+        `${found()} A turn ends a batch, and only the last may be short. Do you yield after every ` +
         'item, or count from the wrong place? Index 0 is a multiple of every batch size.',
     );
   }

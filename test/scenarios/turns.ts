@@ -1,6 +1,7 @@
 // Katas 09 and 10 are about the real event loop. This is how their specs see it turn.
 import { once } from 'node:events';
 import { MessageChannel } from 'node:worker_threads';
+import { type Outcome, resultOf, show } from '../support';
 
 /**
  * Returns a probe to call during each piece of work. `onTurn` then runs once, when the event loop
@@ -37,3 +38,22 @@ export async function enterPollPhase(): Promise<void> {
 export const whatIsNoTurn =
   'Awaiting a settled promise, a microtask or nextTick gives no turn, nor does a reused ' +
   'MessageChannel.';
+
+export const globalGivesNoPromise =
+  'The global setImmediate and setTimeout take a callback, and return no promise. To await one, ' +
+  "import it from 'node:timers/promises'.";
+
+/** For work that ran with no turn in it: whether a yield was missing, or was not waited for. */
+export function whyNoTurn(didTimerFire: boolean): string {
+  return !didTimerFire
+    ? `Your code waited for no immediate or timer. ${whatIsNoTurn}`
+    : 'Your code set an immediate or a timer, but did not wait for one in the middle of that ' +
+        `work. Do you start a new yield each time, and await it? ${globalGivesNoPromise}`;
+}
+
+/** `await setImmediate()` with no import throws, in whichever spec first makes the answer yield. */
+export function expectNoMissingCallback(call: Outcome<unknown>): void {
+  if (call.status === 'rejected' && show(call.reason).includes('The "callback" argument')) {
+    resultOf(call, globalGivesNoPromise);
+  }
+}
