@@ -2,6 +2,7 @@
 // real, though. The answer is handed a clock, and each visit moves it on by that word's cost.
 import { test } from '@jest/globals';
 import { type Plan, runWords } from './scenarios/time-slices';
+import { expectAbortRaceHandled, plainSource } from './scenarios/time-slices-overlap';
 import {
   expectContractKept,
   expectNoSliceTooLong,
@@ -12,7 +13,23 @@ import {
   expectVisited,
   whyTooLong,
 } from './scenarios/time-slices-rules';
-import { allLists, expectFailure, falsyValues, loadAnswer, range, resultOf, rule } from './support';
+import { whyNoTurn } from './scenarios/turns';
+import {
+  allLists,
+  allOrders,
+  expectFailure,
+  FakeClock,
+  falsyValues,
+  loadAnswer,
+  newCaller,
+  play,
+  range,
+  resultOf,
+  rule,
+  schedules,
+  show,
+  showOnFailure,
+} from './support';
 
 const kata = loadAnswer<typeof import('katas/10-time-slices/time-slices')>();
 
@@ -32,23 +49,35 @@ test('visits each word once, in order', async () => {
 });
 
 test('★ gives the event loop a turn when the budget is spent, whatever words cost', async () => {
-  const { call, slices } = await readCosting([...times(40, 0.25), ...times(10, 6)]);
+  for (const budgetMs of [10, 2.5, 20]) {
+    const costs = [...times(40, budgetMs / 40), ...times(10, budgetMs * 0.6)];
+    const { call, slices, visited, didTimerFire } = await readCosting(costs, { budgetMs });
 
-  resultOf(call);
-  const longest = Math.max(0, ...slices.map(({ ms }) => ms));
-  rule(longest <= 25, `Nothing else could run for ${longest} ms. ${whyTooLong}`);
-  rule(slices.length > 1, 'The call ended with no second slice. Is every word visited?');
+    resultOf(call);
+    const longest = Math.max(0, ...slices.map(({ ms }) => ms));
+    rule(
+      longest <= 2.5 * budgetMs,
+      `Nothing else could run for ${longest} ms. ${slices.length > 1 ? whyTooLong : whyNoTurn(didTimerFire)}`,
+    );
+    rule(slices.length > 1, `The call ended after ${visited.length} of its 50 words.`);
+  }
 });
 
 test('★ lets cheap words share a slice', async () => {
-  const { call, slices } = await readCosting(times(40, 0.125));
+  for (const [words, budgetMs] of [
+    [12, 3],
+    [40, 10],
+    [64, 80],
+  ]) {
+    const { call, slices } = await readCosting(times(words, budgetMs / words / 2), { budgetMs });
 
-  resultOf(call);
-  rule(slices.length > 0, 'No word was visited.');
-  rule(
-    slices.length <= 2,
-    `40 words that fit in one budget took ${slices.length} slices. Do you yield by count, or after every word? Let clock.now() decide, measured from its reading at the start.`,
-  );
+    resultOf(call);
+    rule(slices.length > 0, 'No word was visited.');
+    rule(
+      slices.length <= 2,
+      `${words} words that fit in one budget took ${slices.length} slices. Do you yield by count, or after every word? Let clock.now() decide, measured from its reading at the start.`,
+    );
+  }
 });
 
 test('fills each slice and overruns by at most one word, with costs mixed', async () => {
@@ -100,7 +129,7 @@ test('keeps to the budget for that last word too', async () => {
 });
 
 test('takes any white space as a separator, and never visits an empty word', async () => {
-  for (const chunks of [[], [''], [' \n'], ["  It's\t0,\r\nnaïve\u00a0x-ray  "]]) {
+  for (const chunks of [[], [''], [' \n'], ["  It's\t0,\r\nnaïve\u00a0x-ray\fa\u2003b  "]]) {
     const run = await read(chunks);
 
     resultOf(run.call);
@@ -117,6 +146,65 @@ test('visits the whole words that it has before it asks for another chunk', asyn
   resultOf(run.call);
   expectStreamed(run);
   expectVisited(run, 'These chunks came slowly. Is each one awaited?');
+});
+
+test('reads any async iterable, not only a generator', async () => {
+  const fromPlainSource: typeof kata.forEachWord = (_, visit, options) =>
+    kata.forEachWord(
+      plainSource(() => Promise.resolve('one two')),
+      visit,
+      options,
+    );
+
+  const run = await runWords(fromPlainSource, ['one two']);
+
+  const cause =
+    'This source has only [Symbol.asyncIterator](), to be called once, and its iterator has only next(). for await copes with that.';
+  resultOf(run.call, cause);
+  expectVisited(run, cause);
+});
+
+// Before the specs that stop several calls early, which leftover state would confuse.
+test('shares nothing between calls', async () => {
+  const cause = 'Another call ran at the same time. Is any of your state outside the function?';
+  async function* otherChunks(): AsyncGenerator<string> {
+    for (const chunk of ['a b ot', 'her te', 'xt']) yield await Promise.resolve(chunk);
+  }
+  for (const order of allOrders([0, 1])) {
+    const besideAnother: typeof kata.forEachWord = async (chunks, visit, options) => {
+      const clock = new FakeClock(1_000_000, 0);
+      const calls = [
+        () => kata.forEachWord(chunks, visit, options),
+        () => kata.forEachWord(otherChunks(), () => clock.advance(20), { ...options, clock }),
+      ];
+      await Promise.all(order.map((index) => calls[index]()));
+    };
+
+    const run = await runWords(besideAnother, ['on', 'e two th', 'ree'], { costs: [6, 6, 6] });
+
+    resultOf(run.call, cause);
+    expectVisited(run, cause);
+    expectNoSliceTooLong(run, cause);
+    expectNoSliceTooShort(run, cause);
+  }
+
+  await read(['a b c d'], { visitThrowsAt: 1, reason });
+  const afterFailure = 'An earlier call failed. Is any of your state outside the function?';
+  const next = await read(['one two three']);
+  resultOf(next.call, afterFailure);
+  expectVisited(next, afterFailure);
+
+  showOnFailure(() => 'two calls at once and a third after them, all with the same arguments');
+  const source = plainSource(() => Promise.resolve('word'));
+  const visited: string[] = [];
+  const visit = (word: string) => void visited.push(word);
+  const options = { signal: newCaller().signal, clock: new FakeClock(0, 0), budgetMs: 10 };
+  const call = () => kata.forEachWord(source, visit, options);
+  resultOf(await play(() => Promise.all([call(), call()]).then(call), { ifStuck: cause }), cause);
+  rule(
+    visited.length === 3,
+    `Each call should read the source and visit 'word', but the visits were ${show(visited)}. ${cause}`,
+  );
 });
 
 test('stops within one slice of an abort', async () => {
@@ -143,7 +231,7 @@ test('rejects with what visit or the source throws, and goes no further', async 
   for (const plan of [{ visitThrowsAt: 1 }, { sourceFailsAtEnd: true }]) {
     const run = await read(['one two ', 'three fo'], { ...plan, reason: failure });
 
-    expectFailure(run.call, failure, 'Is the failure caught and dropped, or wrapped?');
+    expectFailure(run.call, failure, 'Is the failure caught and dropped, or replaced?');
     expectVisited(run, 'After a failure nothing is visited, not even the piece that you kept.');
   }
 });
@@ -164,7 +252,7 @@ test('works with any clock: any origin, fractions of a ms, and now() as a method
     expectNoSliceTooLong(run, cause);
     expectNoSliceTooShort(run, cause);
     rule(
-      !run.wasNowDetached,
+      !run.clock.wasDetached,
       'now() was called without its clock, which makes performance.now throw. Write clock.now().',
     );
   }
@@ -179,31 +267,11 @@ test('closes the source, and leaves no timer or abort listener', async () => {
   expectTidy(await readCosting([12, 1], { visitThrowsAt: 1, reason }));
 });
 
-test('shares nothing between calls', async () => {
-  const cause = 'Another call ran at the same time. Is any of your state outside the function?';
-  const besideAnother: typeof kata.forEachWord = async (chunks, visit, options) => {
-    async function* otherChunks(): AsyncGenerator<string> {
-      for (const chunk of ['ot', 'her te', 'xt']) yield await Promise.resolve(chunk);
-    }
-    const otherOptions = { ...options, clock: { now: () => 1_000_000 } };
-    await Promise.all([
-      kata.forEachWord(chunks, visit, options),
-      kata.forEachWord(otherChunks(), () => {}, otherOptions),
-    ]);
-  };
-
-  const run = await runWords(besideAnother, ['on', 'e two th', 'ree'], { costs: [6, 6, 6] });
-
-  resultOf(run.call, cause);
-  expectVisited(run, cause);
-  expectNoSliceTooLong(run, cause);
-  expectNoSliceTooShort(run, cause);
-});
-
 test('keeps the contract wherever the chunks are cut', async () => {
   for (const chunks of [1, 2, 3].flatMap((length) => allLists(['', 'a', ' ', 'b c'], length))) {
     expectContractKept(await read(chunks));
   }
+  expectContractKept(await read('a😀 B'.split('')));
   for (const isSourceSlow of [false, true]) {
     expectContractKept(await read([...'ab c  def g'], { costs: [11, 6, 6, 1], isSourceSlow }));
   }
@@ -223,10 +291,12 @@ test('keeps the contract wherever an abort or a failure falls', async () => {
   const costs = [11, 1, 11, 1];
   for (const index of range(4)) {
     expectContractKept(await read(chunks, { costs, visitThrowsAt: index, reason }));
-    // The first two words are followed by no yield, so only microtasks lead to the next.
+    // Abort one microtask later each time. Only the first two words are followed by no yield.
     for (const microtasks of range(index < 2 ? 15 : 3)) {
       const abort = { afterWord: index, microtasks };
-      expectContractKept(await read(chunks, { costs: [1, 1, 11, 1], abort, reason }));
+      const run = await read(chunks, { costs: [1, 1, 11, 1], abort, reason });
+      expectContractKept(run);
+      if (run.visited.length > index + 1) break;
     }
   }
   for (const inFirstTurnFromMs of [0, 20]) {
@@ -239,5 +309,16 @@ test('keeps the contract wherever an abort or a failure falls', async () => {
       await read(chunks, { abort: { afterWord: 0, microtasks: 0 }, reason: falsy }),
     );
     expectContractKept(await read(chunks, { visitThrowsAt: 1, reason: falsy }));
+  }
+  // An AbortError can come from other work, while this signal has not aborted.
+  for (const reason of [undefined, new DOMException('another job was stopped', 'AbortError')]) {
+    expectContractKept(await read(chunks, { costs, visitThrowsAt: 2, reason }));
+    expectContractKept(await read(chunks, { sourceFailsAtEnd: true, reason }));
+  }
+});
+
+test('keeps the contract when chunks and an abort come a few microtasks apart', async () => {
+  for (const schedule of schedules({ things: [1, 2], hasEvent: true, seeded: 4 })) {
+    await expectAbortRaceHandled(kata.forEachWord, schedule);
   }
 });

@@ -1,4 +1,4 @@
-import { expectFailure, expectNothingLeft, resultOf, rule, show } from '../support';
+import { expectFailure, expectNothingLeft, isSameList, resultOf, rule, show } from '../support';
 import type { WordsRun } from './time-slices';
 import { whatIsNoTurn } from './turns';
 
@@ -6,7 +6,7 @@ export function expectVisited(run: WordsRun, likelyCause: string): void {
   const { visited, signal } = run;
   const wanted = signal.aborted ? run.wanted.slice(0, visited.length) : run.wanted;
   rule(
-    visited.length === wanted.length && visited.every((word, index) => word === wanted[index]),
+    isSameList(visited, wanted),
     () =>
       `visit should be called with ${show(wanted)}\nIt was called with ${show(visited)}\n\n${likelyCause}`,
   );
@@ -20,7 +20,8 @@ export function expectNoSliceTooLong({ slices, budgetMs }: WordsRun, likelyCause
   for (const [index, { ms, lastWordMs }] of slices.entries()) {
     rule(
       ms - lastWordMs <= budgetMs,
-      `Slice ${index + 1} had used ${ms - lastWordMs} ms of its ${budgetMs}, and still took another word. ${likelyCause}`,
+      () =>
+        `Slice ${index + 1} had used ${ms - lastWordMs} ms of its ${budgetMs}, and still took another word. ${likelyCause}`,
     );
   }
 }
@@ -29,7 +30,8 @@ export function expectNoSliceTooShort({ slices, budgetMs }: WordsRun, likelyCaus
   for (const [index, { ms }] of slices.slice(0, -1).entries()) {
     rule(
       ms >= budgetMs,
-      `Slice ${index + 1} ended after ${ms} ms of its ${budgetMs}, with more words ready. ${likelyCause}`,
+      () =>
+        `Slice ${index + 1} ended after ${ms} ms of its ${budgetMs}, with more words ready. ${likelyCause}`,
     );
   }
 }
@@ -42,10 +44,14 @@ export function expectStoppedByAbort(run: WordsRun): void {
       `${show(visitedAfterAbort[0])} was visited after the abort. Check the signal straight ` +
       'before every visit, the last one too, with no await between the two.',
   );
+  if (!signal.aborted) {
+    resultOf(call, 'The signal had not aborted yet.');
+    expectVisited(run, 'The signal had not aborted yet.');
+  }
   if (call.status === 'resolved' && run.visited.length === run.wanted.length) return;
   expectFailure(
     call,
-    signal.aborted ? signal.reason : run.plan.reason,
+    signal.reason,
     call.status === 'resolved'
       ? 'Words were left, so the caller must hear of it. Do you return or break on an abort? Throw signal.reason.'
       : 'Throw signal.reason itself, whatever it is. A timer that is given the signal rejects with an AbortError instead.',
@@ -58,7 +64,8 @@ export function expectStreamed({ keptWaiting, signal }: WordsRun): void {
     : 'Do you collect the text first, or hold back a word that white space has already ended?';
   rule(
     keptWaiting === undefined,
-    `The next chunk was asked for while ${show(keptWaiting)} was whole and not yet visited. ${likelyCause}`,
+    () =>
+      `The next chunk was asked for while ${show(keptWaiting)} was whole and not yet visited. ${likelyCause}`,
   );
 }
 
@@ -75,7 +82,7 @@ export function expectTidy({ call, signal, isSourceOpen }: WordsRun): void {
 export function expectContractKept(run: WordsRun): void {
   const { call, plan } = run;
   if (plan.visitThrowsAt !== undefined || plan.sourceFailsAtEnd) {
-    expectFailure(call, plan.reason, 'Is the failure caught and dropped, or wrapped?');
+    expectFailure(call, plan.reason, 'Is the failure caught and dropped, or replaced?');
   } else if (run.signal.aborted) {
     expectStoppedByAbort(run);
   } else {

@@ -1,16 +1,19 @@
 import {
   afterMicrotasks,
+  FakeClock,
+  newCaller,
   play,
   type Played,
   plural,
   type Row,
   show,
   Timeline,
+  timersFired,
   whileWaitingFor,
 } from '../support';
-import { enterPollPhase, turnProbe } from './turns';
+import { enterPollPhase, expectNoMissingCallback, turnProbe } from './turns';
 
-type ForEachWord = typeof import('katas/10-time-slices/time-slices').forEachWord;
+export type ForEachWord = typeof import('katas/10-time-slices/time-slices').forEachWord;
 
 /** When the signal aborts. Words are counted from 0. */
 export type Abort =
@@ -53,8 +56,8 @@ export interface WordsRun {
   /** The first whole word that was still unvisited when the next chunk was asked for. */
   keptWaiting?: string;
   isSourceOpen: boolean;
-  /** Whether `now` was called on its own, not as a method of the clock. */
-  wasNowDetached: boolean;
+  clock: FakeClock;
+  didTimerFire: boolean;
 }
 
 const wordsIn = (text: string): string[] => text.match(/\S+/g) ?? [];
@@ -66,20 +69,15 @@ export async function runWords(
   chunks: readonly string[],
   plan: Plan = {},
 ): Promise<WordsRun> {
-  await enterPollPhase();
   const { budgetMs = 10, costs = [], otherWorkMs = 0, origin = 5000, abort, reason } = plan;
-  let elapsedMs = 0;
-  const clock = {
-    now(): number {
-      if (this !== clock) run.wasNowDetached = true;
-      return origin + elapsedMs;
-    },
-  };
-  const controller = new AbortController();
+  // With no costs, no yield is due, so it does not matter where in a turn the call begins.
+  if (costs.length > 0) await enterPollPhase();
+  const clock = new FakeClock(origin, 0);
+  const controller = newCaller();
   const { signal } = controller;
   const text = chunks.join('');
   const words = plan.sourceFailsAtEnd ? wholeWordsIn(text) : wordsIn(text);
-  const run: Omit<WordsRun, 'call'> = {
+  const run: Omit<WordsRun, 'call' | 'didTimerFire'> = {
     plan,
     budgetMs,
     signal,
@@ -88,10 +86,12 @@ export async function runWords(
     visitedAfterAbort: [],
     slices: [],
     isSourceOpen: false,
-    wasNowDetached: false,
+    clock,
   };
   const input = text.length > 24 ? plural(words.length, 'word') : `chunks ${show(chunks)}`;
-  const timeline = new Timeline(`${input}, budget ${budgetMs} ms`, () => clock.now());
+  const timeline = new Timeline(`${input}, budget ${budgetMs} ms${describeAbort(abort)}`, () =>
+    clock.now(),
+  );
   // With no costs, every bar would be empty. The picture is then only its title.
   const picture = costs.length > 0 ? timeline : undefined;
   let bar: Row | undefined;
@@ -105,11 +105,11 @@ export async function runWords(
   const probe = turnProbe(() => {
     slice = undefined;
     if (typeof abort === 'object' && 'inFirstTurnFromMs' in abort) {
-      if (elapsedMs >= abort.inFirstTurnFromMs) abortNow();
+      if (timeline.now() >= abort.inFirstTurnFromMs) abortNow();
     }
     if (otherWorkMs === 0 || run.visited.length >= words.length) return;
     const otherWork = timeline.begin('other code');
-    elapsedMs += otherWorkMs;
+    clock.advance(otherWorkMs);
     timeline.end(otherWork);
   });
 
@@ -123,7 +123,7 @@ export async function runWords(
     if (signal.aborted) run.visitedAfterAbort.push(word);
     const index = run.visited.push(word) - 1;
     const ms = costs[index] ?? 0;
-    elapsedMs += ms;
+    clock.advance(ms);
     Object.assign(slice, { words: slice.words + 1, ms: slice.ms + ms, lastWordMs: ms });
     if (bar) {
       bar.note = `(${plural(slice.words, 'word')})`;
@@ -152,13 +152,23 @@ export async function runWords(
   }
 
   if (abort === 'before the call') abortNow();
+  const firedBefore = timersFired().count;
   const call = await play(() => forEachWord(source(), visit, { budgetMs, clock, signal }), {
     label: picture ? 'your call' : '',
     ifStuck:
       'Does it settle when the chunks end, and when it stops early? Does a yield sleep for ' +
       'budgetMs? It needs a turn, not time.',
   });
-  return Object.assign(run, { call });
+  expectNoMissingCallback(call);
+  return Object.assign(run, { call, didTimerFire: timersFired().count > firedBefore });
+}
+
+/** Words for an abort that is too fine for the timeline to show. */
+function describeAbort(abort: Abort | undefined): string {
+  if (typeof abort === 'string') return `, aborted ${abort}`;
+  if (!abort || !('afterWord' in abort)) return '';
+  const when = abort.microtasks === 0 ? 'inside' : `${plural(abort.microtasks, 'microtask')} after`;
+  return `, aborted ${when} visit ${abort.afterWord + 1}`;
 }
 
 /** Takes a whole turn, and ends in an I/O callback as a real read does. */
