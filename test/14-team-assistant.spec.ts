@@ -1,6 +1,7 @@
 import { beforeEach, jest, test } from '@jest/globals';
+import { workFor } from './scenarios/fake-work';
 import { cancelled, Job, type Run, runJob } from './scenarios/team-assistant';
-import type { Plan } from './scenarios/team-assistant-plan';
+import { atOnce, type Plan } from './scenarios/team-assistant-plan';
 import {
   expectContractKept,
   expectCounts,
@@ -14,28 +15,32 @@ import {
   expectSlotsFilled,
   expectStopped,
 } from './scenarios/team-assistant-rules';
+import { globalGivesNoPromise, whatIsNoTurn } from './scenarios/turns';
 import {
   allOrders,
   expectFailure,
   expectNothingLeft,
   expectThat,
   loadAnswer,
+  observe,
   play,
   range,
   resultOf,
   rule,
+  schedules,
   virtualClock,
 } from './support';
 
 const kata = loadAnswer<typeof import('katas/14-team-assistant/team-assistant')>();
 
 /**
- * Numbers are durations in ms. Unless the plan says otherwise, each read, the save and the notice
- * take 10 ms, maxReads is 2, sliceMs is 10 and the deadline is far off.
+ * Numbers are durations in ms. Unless the plan says otherwise, each read takes 10 ms, the save
+ * and the notice take no time, maxReads is 2, sliceMs is 10 and the deadline is far off.
  */
 const job = (plan: Plan) => runJob(kata.summarize, plan);
 const linesOf = (count: number, ms: number) => Array<number>(count).fill(ms);
 const diskError = new Error('disk full');
+const whyShared = 'Is any of your state declared outside the function?';
 
 beforeEach(() => {
   jest.useFakeTimers(virtualClock);
@@ -43,20 +48,20 @@ beforeEach(() => {
 
 test('step 1: saves the counts of every line of every document', async () => {
   const run = await job({
-    texts: ['Ship the build\n\nbuild, ship', '', 'the build\n', 'the build\n'],
+    texts: ['Ship the build\n\nbuild, ship', '', 'the build\n', 'the build\n', 'constructor'],
     isKeyword: (word) => word !== 'the',
   });
 
   resultOf(run.call);
   expectCounts(
     run,
-    new Map(Object.entries({ ship: 2, build: 4 })),
+    new Map(Object.entries({ ship: 2, build: 4, constructor: 1 })),
     'Does each line of each text go through countLine, into one Map, before the save?',
   );
 });
 
 test('step 1: notifies after the save, however slow, and resolves with the id', async () => {
-  expectFinished(await job({ save: 20 }));
+  expectFinished(await job({ save: 20, notify: 10 }));
   expectFinished(await job({ save: 500 }));
 });
 
@@ -80,14 +85,20 @@ test('step 1: passes on a failure of the save or the notice', async () => {
 });
 
 test('★ step 2: runs maxReads reads side by side, and no more', async () => {
-  const { call, peak } = await job({ reads: [10, 50, 50, 50, 50], maxReads: 3 });
+  for (const maxReads of [3, 2, 4]) {
+    const { call, slots } = await job({ reads: [10, ...linesOf(maxReads + 1, 50)], maxReads });
 
-  resultOf(call);
-  rule(peak <= 3, `${peak} reads ran at once. A read runs from the moment that it is called.`);
-  rule(
-    peak === 3,
-    `3 reads could run at once, but at most ${peak} did. Is one awaited before the next is called?`,
-  );
+    resultOf(call);
+    const { peak } = slots;
+    rule(
+      peak <= maxReads,
+      `${peak} reads ran at once. A read runs from the moment that it is called.`,
+    );
+    rule(
+      peak === maxReads,
+      `${maxReads} reads could run at once, but at most ${peak} did. Is one awaited before the next is called?`,
+    );
+  }
 });
 
 test('step 2: starts each read once, in order, as soon as a slot is free', async () => {
@@ -102,15 +113,20 @@ test('step 2: starts each read once, in order, as soon as a slot is free', async
 });
 
 test('★ step 3: gives the event loop a turn during a long count', async () => {
-  const { call, slices } = await job({ lines: [linesOf(25, 4)], movesTimers: true });
+  for (const [count, ms, sliceMs] of [
+    [15, 4, 10],
+    [8, 1, 2],
+    [6, 30, 40],
+  ]) {
+    const { call, slices } = await job({ lines: [linesOf(count, ms)], sliceMs, movesTimers: true });
 
-  resultOf(call);
-  rule(
-    slices.length > 1,
-    'All 100 ms of counting ran in one turn, so no timer, read or abort could get in. Awaiting a ' +
-      'settled promise or nextTick is not a turn. Do you await setImmediate when services.clock ' +
-      'shows that the slice is over?',
-  );
+    resultOf(call);
+    rule(
+      slices.length > 1,
+      `All ${count * ms} ms of counting ran in one turn, so no timer, read or abort could get in. Do you ` +
+        `await a yield when services.clock shows that the slice is over? ${whatIsNoTurn} ${globalGivesNoPromise}`,
+    );
+  }
 });
 
 test('step 3: ends a slice by the clock, whatever the lines cost', async () => {
@@ -138,17 +154,13 @@ test('step 3: gives each slice its full time, and does not sleep between them', 
 });
 
 test('step 3: calls clock.now() as a method', async () => {
-  const timed = new Job({ lines: [linesOf(6, 4)] });
-  const { clock } = timed.services;
-  const time = clock.now.bind(clock);
-  clock.now = function () {
-    if (this !== clock) throw new TypeError('now() was called without its clock');
-    return time();
-  };
+  const { call, clock } = await job({ lines: [linesOf(6, 4)] });
 
-  const call = await play(() => timed.start(kata.summarize));
-
-  resultOf(call, 'Like performance.now, it works only when it is called as clock.now().');
+  resultOf(call);
+  rule(
+    !clock.wasDetached,
+    'now() was called without its clock, which makes performance.now throw. Write clock.now().',
+  );
 });
 
 test('step 4: starts nothing if the signal has already aborted', async () => {
@@ -165,13 +177,18 @@ test('step 4: starts nothing if the signal has already aborted', async () => {
 });
 
 test('★ step 4: saves nothing after an abort, though the read still succeeds', async () => {
-  const { call, saves, started } = await job({ reads: [20], isDeaf: true, abort: { at: 5 } });
+  for (const [at, ...reads] of [
+    [5, 20],
+    [25, 10, 40, 30],
+  ]) {
+    const { call, saves, started } = await job({ reads, isDeaf: true, abort: { at } });
 
-  if (started.length === 0) resultOf(call, 'It never began to read.');
-  rule(
-    saves.length === 0,
-    'The job was aborted, and it still saved. A read may ignore its signal. Do you check the signal again after awaiting it?',
-  );
+    if (started.length === 0) resultOf(call, 'It never began to read.');
+    rule(
+      saves.length === 0,
+      'The job was aborted, and it still saved. A read may ignore its signal. Do you check the signal again after awaiting it?',
+    );
+  }
 });
 
 test('step 4: stops the reads on an abort, and fails with its reason', async () => {
@@ -211,8 +228,8 @@ test('step 5: lets the save and the notice outlast the deadline', async () => {
 test('step 6: stops the other reads when one fails', async () => {
   for (const isDeaf of [false, true]) {
     expectStopped(await job({ reads: [40, { ms: 10, fails: diskError }, 10, 10], isDeaf }));
-    expectStopped(await job({ reads: [40, 10, { ms: 0, throws: diskError }, 10], isDeaf }));
   }
+  expectStopped(await job({ reads: [40, 10, { ms: 0, throws: diskError }, 10], isDeaf: true }));
 });
 
 test('step 6: fails with whatever stopped it first', async () => {
@@ -242,23 +259,34 @@ test('step 6: leaves no timer or abort listener behind', async () => {
 });
 
 test('step 6: shares nothing between two jobs that overlap', async () => {
-  const stopped = new Job({
-    reads: [5, 15, 35],
-    lines: [linesOf(20, 4)],
-    abort: { afterSlice: 5 },
-  });
-  const other = new Job({ reads: [10, 20, 30], lines: [[4, 4], linesOf(12, 4)] }, 'summary-8');
-  other.timeline.title += ', beside another job that is aborted';
+  for (const abort of [{ afterSlice: 2 }, { at: 12 }]) {
+    const stopped = new Job({ reads: [5, 15, 35], lines: [linesOf(9, 4)], abort });
+    const other = new Job({ reads: [10, 20, 30], lines: [[4, 4], linesOf(6, 4)] }, 'summary-8');
+    other.timeline.title += ', beside another job that is aborted';
 
-  const call = await play(() => {
-    stopped.start(kata.summarize).catch(() => {});
-    return other.start(kata.summarize);
-  });
+    const call = await play(() => {
+      observe(() => stopped.start(kata.summarize));
+      return other.start(kata.summarize);
+    });
 
-  const cause = 'Is any of your state declared outside the function?';
-  resultOf(call, cause);
-  expectCounts(Object.assign(other, { call }), other.keywords, cause);
-  expectThat(stopped.started, cause).toEqual([...'ABC']);
+    resultOf(call, whyShared);
+    expectCounts(Object.assign(other, { call }), other.keywords, whyShared);
+    expectThat(stopped.started, whyShared).toEqual([...'ABC']);
+    rule(!other.slots.idle, `A read waited, though its job had a free slot. ${whyShared}`);
+  }
+});
+
+test('step 6: does each job in full, though their arguments are the same', async () => {
+  const { given, services, limits, controller, timeline, started, saves, notices } = new Job({});
+  timeline.title += ', for two jobs at once and a third after them';
+  const start = () => kata.summarize(given, services, limits, controller.signal);
+
+  const all = await play(() => Promise.all([start(), start()]).then(start), { ifStuck: whyShared });
+
+  resultOf(all, whyShared);
+  const calls = { read: started.length, save: saves.length, notify: notices.length };
+  expectThat(calls, whyShared).toEqual({ read: 3, save: 3, notify: 3 });
+  expectThat(saves, whyShared).toEqual(Array(3).fill(new Map([['a', 1]])));
 });
 
 test('step 6: stops two jobs that share a signal', async () => {
@@ -285,12 +313,10 @@ test('step 6: stops two jobs that share a signal', async () => {
 
 test('keeps the contract with other limits, reads and lines', async () => {
   const plans: Plan[] = [
-    { reads: [20, 10, 40], maxReads: 1 },
-    { reads: [20, 10], maxReads: 8 },
-    { reads: [10, 10, 10, 10, 10] },
-    { reads: [10, 40, 20, 10] },
+    { reads: [20, 10], maxReads: 8, id: '' },
+    { reads: [10, 40, 20, 10], names: ['todo', '10', '', '__proto__'] },
     { reads: Array<number>(10).fill(10), maxReads: 9, isDeaf: true },
-    { lines: [linesOf(9, 1), linesOf(7, 3)], sliceMs: 5 },
+    { lines: [linesOf(9, 1), linesOf(3, 3)], sliceMs: 5 },
     { lines: [[12, 1, 12, 2, 2, 2], linesOf(7, 3)], sliceMs: 5 },
     { lines: [[1, 12, 12, 2, 2, 2], linesOf(15, 3)], sliceMs: 20 },
   ];
@@ -300,48 +326,59 @@ test('keeps the contract with other limits, reads and lines', async () => {
 test('keeps the contract wherever a failure falls, whatever its value', async () => {
   const plans: Plan[] = [
     { reads: [{ ms: 0, throws: diskError }, 10, 10] },
-    { reads: [10, 30, { ms: 15, fails: diskError }] },
-    { reads: [10, { ms: 30, fails: diskError }] },
     { save: { ms: 0, throws: diskError } },
     { notify: { ms: 0, throws: diskError } },
     { save: { ms: 40, fails: diskError }, abort: { at: 30 } },
     { notify: { ms: 40, fails: diskError }, deadlineMs: 45 },
     { abort: { at: 5 }, reason: null },
+    // These errors can come from other work, while this job has not been stopped.
+    { reads: [30, { ms: 10, fails: new DOMException('the disk gave up', 'AbortError') }] },
+    { reads: [10, { ms: 30, fails: new DOMException('the disk is slow', 'TimeoutError') }] },
   ];
   for (const plan of plans) expectContractKept(await job(plan));
 
-  for (const value of [null, undefined]) {
-    const failure = { ms: 10, fails: value };
-    const isKeyword = (word: string) => {
-      if (word.length === 5) throw value;
-      return true;
-    };
-    expectContractKept(await job({ reads: [30, failure, 10] }));
-    expectContractKept(await job({ lines: [linesOf(9, 4)], isKeyword }));
-    expectContractKept(await job({ save: failure }));
-    expectContractKept(await job({ notify: failure }));
-  }
+  const failure = { ms: 10, fails: undefined };
+  const isKeyword = (word: string) => {
+    if (word.length === 5) throw undefined;
+    return true;
+  };
+  expectContractKept(await job({ reads: [30, { ms: 10, fails: null }, 10] }));
+  expectContractKept(await job({ reads: [30, failure, 10] }));
+  expectContractKept(await job({ lines: [linesOf(9, 4)], isKeyword }));
+  expectContractKept(await job({ save: failure }));
+  expectContractKept(await job({ notify: failure }));
 });
 
 test('keeps the contract whenever the abort or the deadline comes', async () => {
   const reads = [10, 30, 10, 20];
   const lines = [linesOf(3, 4), linesOf(4, 4)];
   const plans: Plan[] = [
-    { reads, deadlineMs: 5 },
     { reads, deadlineMs: 35, isDeaf: true },
-    { reads, abort: { at: 35 } },
     { reads, abort: { after: 'read A is called', microtasks: 0 } },
     { lines, abort: { afterSlice: 1 } },
-    { lines, abort: { afterSlice: 3 } },
-    { abort: { after: 'save is called', microtasks: 0 } },
-    { abort: { after: 'save ends', microtasks: 0 } },
+    { lines, abort: { afterSlice: 3 }, save: 10 },
+    { abort: { after: 'save is called', microtasks: 0 }, save: 10 },
+    { abort: { after: 'save ends', microtasks: 0 }, save: 10 },
   ];
   for (const plan of plans) expectContractKept(await job(plan));
 
   await abortInEachMicrotask('the call', ({ started }) => started.includes('A'));
-  await abortInEachMicrotask('read A ends', ({ started }) => started.includes('B'));
-  await abortInEachMicrotask('the last line of B', ({ saves }) => saves.length > 0);
+  await abortInEachMicrotask('the last line', ({ saves }) => saves.length > 0);
   await abortInEachMicrotask('the call', ({ saves }) => saves.length > 0, []);
+});
+
+test('keeps the contract when reads and an abort fall in one turn, a few microtasks apart', async () => {
+  for (const { things, event, choose } of schedules({ things: [2, 4], seeded: 1 })) {
+    // One more read is waiting, so that the pool has something to do as they end.
+    const reads = [...things.map(workFor), atOnce];
+    const abort = choose([undefined, { inTurn: event }]);
+    const [maxReads, isDeaf] = [choose([2, 3, 1]), choose([false, true])];
+    expectContractKept(await job({ reads, abort, maxReads, isDeaf }));
+  }
+  for (const { things, event } of schedules({ things: [1, 1], hasEvent: true, seeded: 0 })) {
+    const reads = [...things.map(workFor), atOnce];
+    expectContractKept(await job({ reads, abort: { inTurn: event }, maxReads: 1 }));
+  }
 });
 
 /** Aborts one microtask later each time, until the next step has begun before the abort. */

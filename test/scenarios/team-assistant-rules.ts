@@ -1,14 +1,24 @@
-import { expectFailure, expectNothingLeft, resultOf, rule, show } from '../support';
-import type { Run } from './team-assistant';
+import { types } from 'node:util';
+import {
+  endingOf,
+  expectFailure,
+  expectNothingLeft,
+  isLate,
+  isSameList,
+  resultOf,
+  rule,
+  show,
+} from '../support';
+import { readAborted, type Run } from './team-assistant';
 
-/** Allows for a few 0 ms timers, each of which takes 1 ms. */
-const slackMs = 5;
+/** A call may be in the middle of a yield of several 0 ms timers, each of which takes 1 ms. */
+const longestYieldMs = 4;
 
 export function expectCounts(run: Run, wanted: Map<string, number>, likelyCause: string): void {
   rule(run.saves.length === 1, `save should be called once, not ${run.saves.length} times.`);
   const [saved] = run.saves;
   rule(
-    saved instanceof Map &&
+    types.isMap(saved) &&
       saved.size === wanted.size &&
       [...wanted].every(([word, count]) => saved.get(word) === count),
     () => `save should get ${show(wanted)}\nIt got ${show(saved)}\n\n${likelyCause}`,
@@ -29,10 +39,11 @@ function expectNoticeAfterSave({ notices, id }: Run): void {
   );
 }
 
-export function expectSlotsFilled({ idleSince }: Run): void {
+export function expectSlotsFilled({ slots: { idle } }: Run): void {
   rule(
-    idleSince === undefined,
-    `A slot was free at ${idleSince} ms, and was not filled in that turn. Do you wait for a whole group or a timer, or deal out the names in advance?`,
+    idle === undefined,
+    () =>
+      `A slot was free at ${idle?.at} ms, and read ${idle?.waiting} did not start in that turn. Do you wait for a whole group or a timer, or deal out the names in advance?`,
   );
 }
 
@@ -60,12 +71,15 @@ export function expectNoShortSlice({ slices, limits }: Run): void {
 }
 
 export function expectNoSleep({ slices }: Run): void {
-  const waits = slices.slice(1).map(({ timerTime }, index) => timerTime - slices[index].timerTime);
-  rule(
-    waits.every((ms) => ms <= slackMs),
-    () =>
-      `Your code slept for ${Math.max(...waits)} ms between two slices. A yield needs no delay.`,
-  );
+  for (const [index, { timers }] of slices.slice(1).entries()) {
+    const before = slices[index].timers;
+    const ms = timers.delayMs - before.delayMs;
+    // A 0 ms timer takes 1 ms.
+    rule(
+      ms <= timers.count - before.count,
+      `Your code slept for ${ms} ms between two slices. A yield needs no delay.`,
+    );
+  }
 }
 
 export function expectNothingStartedLate({ lateStarts, stops }: Run): void {
@@ -86,22 +100,30 @@ export function expectReadsTold({ untold, stops }: Run): void {
   );
 }
 
+function whyNotItsReason({ status, reason }: Run['call'], cause: string): string {
+  if (status === 'resolved') return `The job went on as if there had been no ${cause}.`;
+  return reason === readAborted
+    ? 'A stopped read rejects with an AbortError of its own, which must not take its place.'
+    : 'Is its reason kept, and passed on as it is?';
+}
+
 /** It failed with the reason of the first stop, and no later than its running reads ended. */
 export function expectFirstReason({ call, stops, endOfWork }: Run): void {
   rule(stops.length > 0, 'The save began before the job could be stopped. Do steps 1 to 3 pass?');
-  const [{ cause, reason, at }] = stops;
-  const advice =
-    `The ${cause} came first, at ${at} ms. Is its reason passed on as it is? A stopped read ` +
-    'rejects with an AbortError of its own, which must not take its place.';
+  const [first] = stops;
+  // A failure has until the end of its turn to stop the job, so another stop may overtake it.
+  const rivals = stops.filter(({ at }) => first.cause === 'failure' && at === first.at);
+  const { cause, reason, at } = rivals.find((stop) => stop.reason === call.reason) ?? first;
+  const advice = `The ${cause} came first, at ${at} ms. ${whyNotItsReason(call, cause)}`;
   if (cause === 'deadline') {
     rule(
       call.status === 'rejected' && (call.reason as Error | undefined)?.name === 'TimeoutError',
       () =>
         'The call should fail with an error whose name is "TimeoutError".\n' +
-        `It ${call.status === 'rejected' ? `failed with ${show(call.reason)}` : 'resolved'}\n\n${advice}`,
+        `It ${endingOf(call)}\n\n${advice}`,
     );
   } else {
-    const isUndefined = reason === undefined;
+    const isUndefined = reason === undefined && call.status === 'rejected';
     expectFailure(
       call,
       reason,
@@ -112,9 +134,14 @@ export function expectFirstReason({ call, stops, endOfWork }: Run): void {
     (call.at ?? 0) >= at,
     `The call failed at ${call.at} ms, before the ${cause} at ${at} ms. Is the timer set for the whole of deadlineMs?`,
   );
+  expectSettledBy(call, Math.max(at, endOfWork));
+}
+
+function expectSettledBy(call: Run['call'], due: number): void {
   rule(
-    (call.at ?? 0) <= Math.max(at, endOfWork) + slackMs,
-    `The call failed only at ${call.at} ms, long after its work had stopped. What was it waiting for?`,
+    !isLate(call.at, due + longestYieldMs),
+    () =>
+      `The call settled only at ${call.at} ms, after its work had ended. What was it waiting for?`,
   );
 }
 
@@ -137,17 +164,22 @@ export function expectFinished(run: Run): void {
     () => `The call should resolve with the id from save, ${show(id)}, not ${show(result)}.`,
   );
   rule((call.at ?? 0) >= endOfWork, 'The call resolved before notify had ended. Is it awaited?');
+  expectSettledBy(call, endOfWork);
 }
 
 /** Every rule of the contract that one run can break. */
 export function expectContractKept(run: Run): void {
-  const { names, given, started, limits, lateFailures } = run;
-  rule(run.peak <= limits.maxReads, `${run.peak} reads ran at once, which is more than maxReads.`);
+  const { names, slots, started, limits, lateFailures } = run;
   rule(
-    started.every((name, index) => name === names[index]),
-    () => `The reads began as ${started.join(', ')}. Each name is read once, in input order.`,
+    slots.peak <= limits.maxReads,
+    `${slots.peak} reads ran at once, which is more than maxReads.`,
   );
-  rule(given.join() === names.join(), 'The array of names was changed. It belongs to the caller.');
+  rule(
+    isSameList(started, names.slice(0, started.length)),
+    () =>
+      `The names were ${show(names)}, and the reads began as ${show(started)}. Each name is read once, in input order.`,
+  );
+  rule(run.isInputIntact(), 'The array of names was changed. It belongs to the caller.');
   expectSlotsFilled(run);
   expectNoLongSlice(run);
 
@@ -160,6 +192,7 @@ export function expectContractKept(run: Run): void {
       'notify was called though the save had not succeeded.',
     );
     rule(run.saves.length === 1 && run.notices.length <= 1, 'A failed call was made again.');
+    expectSettledBy(run.call, run.endOfWork);
   } else {
     expectFinished(run);
     expectNoShortSlice(run);

@@ -1,13 +1,12 @@
-import { afterThisTurn, type Row, type Timeline } from '../support';
-import { attempt } from '../support/attempt';
+import { afterThisTurn, type Row, type Timeline, timersFired } from '../support';
 
 export interface Slice {
   ms: number;
   /** How long it had lasted when its last line began. */
   msBeforeLastLine: number;
   endsDocument: boolean;
-  /** On the fake timers' clock, which counting and other work do not usually move. */
-  timerTime: number;
+  /** The answer's timers that had fired when it began. */
+  timers: ReturnType<typeof timersFired>;
 }
 
 interface SliceEvents {
@@ -30,17 +29,18 @@ export class SliceRecorder {
   /** Adds a line to this turn's slice. `passTime` moves the clock by the line's `ms`. */
   addLine(ms: number, endsDocument: boolean, passTime: () => void): void {
     // Jest can run the answer's next immediate before `afterThisTurn` calls back.
-    if (attempt().timers.fired.count !== this.#timersFired) this.#current = undefined;
+    if (timersFired().count !== this.#timersFired) this.#current = undefined;
     const { slice, row } = (this.#current ??= this.#begin());
-    Object.assign(slice, { msBeforeLastLine: slice.ms, ms: slice.ms + ms, endsDocument });
+    Object.assign(slice, { msBeforeLastLine: slice.ms, ms: slice.ms + ms });
+    slice.endsDocument ||= endsDocument;
     passTime();
-    this.#timersFired = attempt().timers.fired.count;
+    this.#timersFired = timersFired().count;
     this.timeline.end(row);
   }
 
   #begin(): { slice: Slice; row: Row } {
     this.events.onBegin();
-    const slice = { ms: 0, msBeforeLastLine: 0, endsDocument: false, timerTime: performance.now() };
+    const slice = { ms: 0, msBeforeLastLine: 0, endsDocument: false, timers: timersFired() };
     const number = this.slices.push(slice);
     const row = this.timeline.begin(`slice ${number}`);
     afterThisTurn(() => {

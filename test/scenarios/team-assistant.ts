@@ -4,13 +4,20 @@ import type { Counts, Limits, Services, summarize } from 'katas/14-team-assistan
 import {
   afterMicrotasks,
   afterThisTurn,
+  atMoment,
+  FakeClock,
+  lend,
+  newCaller,
   play,
   type Played,
   promiseForAnswer,
+  show,
+  Slots,
   Timeline,
 } from '../support';
 import { toWork } from './fake-work';
 import {
+  atOnce,
   documentsOf,
   limitsOf,
   type Line,
@@ -20,6 +27,7 @@ import {
   titleOf,
 } from './team-assistant-plan';
 import { type Slice, SliceRecorder } from './team-assistant-slices';
+import { expectNoMissingCallback } from './turns';
 
 /** Something that must end the job, since it came before the save. */
 interface Stop {
@@ -32,24 +40,23 @@ export type Run = Job & { call: Played<string> };
 
 export const cancelled = new Error('the user cancelled');
 
-const readAborted = Object.assign(new Error('the read was aborted'), { name: 'AbortError' });
+export const readAborted = Object.assign(new Error('the read was aborted'), { name: 'AbortError' });
 
 /** The fake services for one call, and the record of what the answer did with them. */
 export class Job {
   readonly names: string[];
   /** The answer's own copy of the names. */
   readonly given: string[];
+  readonly isInputIntact: () => boolean;
   readonly limits: Limits;
-  readonly controller = new AbortController();
+  readonly controller = newCaller();
+  readonly clock = new FakeClock();
   readonly timeline: Timeline;
   /** What the documents hold, unless the plan has `texts`. */
   readonly keywords: Counts;
 
   readonly started: string[] = [];
-  /** The most reads that were running at once. */
-  peak = 0;
-  /** The first time that a turn ended with a slot free and a document waiting. */
-  idleSince?: number;
+  readonly slots: Slots;
   hasCountedEarly = false;
   readonly slices: Slice[];
   readonly saves: unknown[] = [];
@@ -67,12 +74,13 @@ export class Job {
   readonly #lines: Map<string, Line>;
   readonly #recorder: SliceRecorder;
   readonly #running = new Map<string, AbortSignal | undefined>();
-  #busyMs = 0;
+  /** For each document, how many of its lines are still to be counted, in whatever order. */
+  readonly #linesLeft: number[];
   #isSaved = false;
   #isStopTurnOver = false;
 
   readonly services: Services = {
-    clock: { now: () => 7000 + performance.now() + this.#busyMs },
+    clock: this.clock,
     read: (name, signal) => this.#read(name, signal),
     isKeyword: (word) => this.#count(word),
     save: (counts) => this.#save(counts),
@@ -81,16 +89,20 @@ export class Job {
 
   constructor(
     readonly plan: Plan,
-    readonly id: string = 'summary-7',
+    readonly id: string = plan.id ?? 'summary-7',
   ) {
     const documents = documentsOf(plan);
     this.limits = limitsOf(plan);
     this.names = namesOf(plan);
-    this.given = [...this.names];
+    ({ given: this.given, isIntact: this.isInputIntact } = lend(this.names));
+    this.#linesLeft = documents.map((lines) => lines.length);
     this.#texts = plan.texts ?? documents.map((lines) => lines.map(({ word }) => word).join('\n'));
     this.#lines = new Map(documents.flat().map((line) => [line.word, line]));
     this.keywords = new Map(documents.flat().map(({ word }) => [word, 1]));
-    this.timeline = new Timeline(titleOf(plan), () => this.services.clock.now());
+    this.timeline = new Timeline(titleOf(plan), () => this.clock.now());
+    this.slots = new Slots(this.timeline, this.limits.maxReads, () =>
+      this.stops.length > 0 ? [] : this.names.slice(this.started.length),
+    );
     this.#recorder = new SliceRecorder(this.timeline, {
       onBegin: () => {
         if (this.#isStopTurnOver) this.lateStarts.push('a slice of counting');
@@ -105,42 +117,46 @@ export class Job {
     const { abort, deadlineMs } = this.plan;
     if (abort === 'beforehand') this.#abort();
     else if (abort && 'at' in abort) setTimeout(() => this.#abort(), abort.at);
+    else if (abort && 'inTurn' in abort) {
+      atMoment(abort.inTurn, () => this.#abort(`in microtask ${abort.inTurn.microtasks}`));
+    }
     if (deadlineMs !== undefined) {
       setTimeout(() => this.#noteDeadline(), deadlineMs);
       // The answer's own timer fires just after the one above.
       setTimeout(() => this.#endTurnOfStop(), deadlineMs + 1);
     }
-    afterThisTurn(() => this.#inspectSlots());
     this.#announce('the call');
     return answer(this.given, this.services, this.limits, this.controller.signal);
   }
 
-  #read(name: string, signal: AbortSignal | undefined): Promise<string> {
+  #read(name: string, given: unknown): Promise<string> {
+    const signal = given instanceof AbortSignal ? given : undefined;
     const index = this.names.indexOf(name);
-    const label = `read ${name}`;
+    const label = `read ${index < 0 ? show(name) : name}`;
     this.#begin(label);
     this.started.push(name);
     this.#running.set(label, signal);
-    this.peak = Math.max(this.peak, this.#running.size);
+    this.slots.take();
 
     const work = this.plan.reads?.[index] ?? 10;
     return this.#perform(label, work, this.plan.isDeaf ? undefined : signal, (failures) => {
       this.#running.delete(label);
       for (const reason of failures) this.#noteFailure(reason);
-      afterThisTurn(() => this.#inspectSlots());
+      this.slots.free();
       return this.#texts[index];
     });
   }
 
   #count(word: string): boolean {
-    const { ms = 0, isLast = true } = this.#lines.get(word) ?? {};
+    const { ms = 0, document } = this.#lines.get(word) ?? {};
+    const endsDocument = document === undefined || --this.#linesLeft[document] <= 0;
     this.hasCountedEarly ||= this.#running.size > 0 || this.started.length < this.names.length;
-    this.#recorder.addLine(ms, isLast, () => {
+    this.#recorder.addLine(ms, endsDocument, () => {
       if (this.plan.movesTimers) jest.advanceTimersByTime(ms);
-      else this.#busyMs += ms;
+      else this.clock.advance(ms);
     });
     this.endOfWork = this.timeline.now();
-    if (isLast) this.#announce(`the last line of ${word[0].toUpperCase()}`);
+    if (this.#linesLeft.every((count) => count === 0)) this.#announce('the last line');
     try {
       return this.plan.isKeyword?.(word) ?? true;
     } catch (reason) {
@@ -154,7 +170,7 @@ export class Job {
     const { abort, gapMs = 0 } = this.plan;
     if (gapMs > 0 && this.saves.length === 0) {
       const gap = this.timeline.begin('other work');
-      this.#busyMs += gapMs;
+      this.clock.advance(gapMs);
       this.timeline.end(gap);
     }
     if (typeof abort === 'object' && 'afterSlice' in abort && abort.afterSlice === number) {
@@ -165,8 +181,8 @@ export class Job {
 
   #save(counts: Counts): Promise<string> {
     this.#begin('the save');
-    this.saves.push(types.isMap(counts) ? new Map(counts) : counts);
-    return this.#perform('save', this.plan.save ?? 10, undefined, (failures) => {
+    this.saves.push(types.isMap(counts) ? new Map(Map.prototype.entries.call(counts)) : counts);
+    return this.#perform('save', this.plan.save ?? atOnce, undefined, (failures) => {
       this.lateFailures.push(...failures);
       this.#isSaved = failures.length === 0;
       return this.id;
@@ -175,7 +191,7 @@ export class Job {
 
   #notify(id: string): Promise<void> {
     this.notices.push({ id, isEarly: !this.#isSaved });
-    return this.#perform('notify', this.plan.notify ?? 10, undefined, (failures) => {
+    return this.#perform('notify', this.plan.notify ?? atOnce, undefined, (failures) => {
       this.lateFailures.push(...failures);
     });
   }
@@ -200,33 +216,31 @@ export class Job {
       throw work.throws;
     }
     return promiseForAnswer((resolve, reject) => {
+      const { ms, microtasks } = work;
+      const finish = (): void => {
+        if (row.end !== undefined) return;
+        signal?.removeEventListener('abort', giveUp);
+        if (microtasks !== undefined && work !== atOnce) row.note = `in microtask ${microtasks}`;
+        const result = end('fails' in work ? [work.fails] : []);
+        if ('fails' in work) reject(work.fails);
+        else resolve(result);
+        this.#announce(`${label} ends`);
+      };
+      const timer = microtasks === undefined ? setTimeout(finish, ms) : undefined;
       const giveUp = (): void => {
         clearTimeout(timer);
         end([]);
         row.note = 'stopped';
         reject(readAborted);
       };
-      const timer = setTimeout(() => {
-        signal?.removeEventListener('abort', giveUp);
-        const result = end('fails' in work ? [work.fails] : []);
-        if ('fails' in work) reject(work.fails);
-        else resolve(result);
-        this.#announce(`${label} ends`);
-      }, work.ms);
       if (signal?.aborted) giveUp();
       else signal?.addEventListener('abort', giveUp, { once: true });
+      if (microtasks !== undefined) atMoment({ ms, microtasks }, finish);
     });
   }
 
   #begin(what: string): void {
     if (this.controller.signal.aborted || this.#isStopTurnOver) this.lateStarts.push(what);
-  }
-
-  #inspectSlots(): void {
-    const isWaiting = this.stops.length === 0 && this.started.length < this.names.length;
-    if (isWaiting && this.#running.size < this.limits.maxReads) {
-      this.idleSince ??= this.timeline.now();
-    }
   }
 
   #announce(event: string): void {
@@ -236,9 +250,9 @@ export class Job {
     }
   }
 
-  #abort(): void {
+  #abort(note?: string): void {
     const reason = 'reason' in this.plan ? this.plan.reason : cancelled;
-    this.timeline.mark('abort');
+    this.timeline.mark('abort', note);
     this.#noteStop('abort', reason);
     this.controller.abort(reason);
     this.#endTurnOfStop();
@@ -273,5 +287,6 @@ export async function runJob(answer: typeof summarize, plan: Plan): Promise<Run>
   const call = await play(() => job.start(answer), {
     ifStuck: 'Does it settle when there are no documents, when it is stopped, and on a failure?',
   });
+  expectNoMissingCallback(call);
   return Object.assign(job, { call });
 }
