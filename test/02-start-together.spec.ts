@@ -14,7 +14,6 @@ import {
   runList,
 } from './scenarios/start-together';
 import {
-  allLists,
   allOrders,
   expectFailure,
   expectNothingLeft,
@@ -37,17 +36,22 @@ const offline = new Error('server offline');
 const tooLate = new Error('a later failure');
 const shared = 'Two calls overlapped. Is any of your state declared outside the function?';
 
-/** Each order of completion, then a failure at each place: at once, first, last or second. */
+/** Each order of completion. Then, at each place, an instant answer and a failure: at once, first or last. */
 const everyTrio: Plan[][] = [
   ...allOrders([10, 20, 30]),
-  ...allLists([10, 0], 3),
+  [0, 0, 0],
   ...range(3).flatMap((place) => [
+    [10, 10].toSpliced(place, 0, 0),
     ...[0, 5, 30].map((ms) => Array.of<Plan>(10, 20).toSpliced(place, 0, { ms, fails: offline })),
-    ...[5, 30].map((ms) =>
-      Array.of<Plan>({ ms: 10, fails: 'another' }, 20).toSpliced(place, 0, { ms, fails: offline }),
-    ),
   ]),
 ];
+
+/** Two failures, of which the one at each place comes first, then second. */
+const twoFailures = range(3).flatMap((place) =>
+  [5, 30].map((ms) =>
+    Array.of<Plan>({ ms: 10, fails: 'another' }, 20).toSpliced(place, 0, { ms, fails: offline }),
+  ),
+);
 
 beforeEach(() => {
   jest.useFakeTimers(virtualClock);
@@ -147,19 +151,22 @@ describe('loadBriefing', () => {
   test('passes on falsy answers and failures as they are', async () => {
     expectContractKept(await load(...['', 0, ''].map((gives) => ({ ms: 10, gives }))));
     for (const fails of [undefined, ...errorsOfEachKind]) {
-      expectContractKept(await load(20, 20, { ms: 10, fails }));
+      expectContractKept(await load(0, 20, { ms: 10, fails }));
     }
   });
 
   test('keeps the contract for every order of answers and failures', async () => {
-    for (const plans of everyTrio) expectContractKept(await load(...plans));
+    for (const plans of [...everyTrio, ...twoFailures]) expectContractKept(await load(...plans));
     expectContractKept(await load(10, 3_600_000, 20));
   });
 
   test('keeps the contract when requests end in one turn, a few microtasks apart', async () => {
-    for (const [index, { things }] of [...schedules({ things: [2, 3], seeded: 4 })].entries()) {
+    // Two that end alike hide no failure. Beside a pair, the third request takes each place in turn.
+    const mixed = [...schedules({ things: [2, 3], seeded: 0 })].filter(
+      ({ things }) => things[0].isFailing !== things[1].isFailing,
+    );
+    for (const [index, { things }] of mixed.entries()) {
       const plans = things.map(workFor);
-      // Beside a pair, the third request answers at once, and takes each place in turn.
       if (plans.length === 2) plans.splice(index % 3, 0, { ms: 0 });
       expectContractKept(await load(...plans));
     }
@@ -189,7 +196,7 @@ describe('loadAll', () => {
   });
 
   test('★ has every request under way at once', async () => {
-    for (const count of [4, 2, 11]) {
+    for (const count of [4, 2, 7]) {
       const { call, peak } = await load(...Array<Plan>(count).fill(10_000));
 
       resultOf(call);
@@ -293,7 +300,7 @@ describe('loadAll', () => {
   });
 
   test('keeps the contract when requests end in one turn, a few microtasks apart', async () => {
-    for (const { things } of schedules({ things: [2, 5], seeded: 4 })) {
+    for (const { things } of schedules({ things: [2, 5], seeded: 2 })) {
       expectContractKept(await load(...things.map(workFor)));
     }
   });

@@ -2,6 +2,7 @@ import { beforeEach, jest, test } from '@jest/globals';
 import {
   expectContractKept,
   expectNoEarlyEnd,
+  expectStopByNextTurn,
   type Plan,
   runTasks,
   whyLimitFailed,
@@ -154,16 +155,14 @@ test('rejects with the first failure', async () => {
 });
 
 test('starts no more tasks after a failure', async () => {
-  // B ends long after A has failed, or in the very next turn.
-  for (const ms of [30, 11]) {
-    const { call, startedAfterFailure } = await pool([{ ms: 10, fails: diskError }, ms, 10, 10], 2);
+  const { call, startedAfterFailure } = await pool([{ ms: 10, fails: diskError }, 30, 10, 10], 2);
 
-    expectThat(
-      startedAfterFailure,
-      'Those tasks started after A had failed. A rejection stops nothing by itself. How does the other slot learn of it, and how soon?',
-    ).toEqual([]);
-    expectFailure(call, diskError, 'Task A failed, so the call must too.');
-  }
+  expectThat(
+    startedAfterFailure,
+    'Those tasks started after A had failed. A rejection stops nothing by itself. How does the other slot learn of it?',
+  ).toEqual([]);
+  expectFailure(call, diskError, 'Task A failed, so the call must too.');
+  await expectStopByNextTurn(kata.runPool);
 });
 
 test('treats a task that throws like one that rejects', async () => {

@@ -318,7 +318,7 @@ describe('measureBatch', () => {
       expectContractKept(await measure(plans, { limit: 2 }));
       expectContractKept(await measure(plans.toReversed(), { limit: 1 }));
     }
-    expectContractKept(await measure(errorsOfEachKind.map((fails) => ({ ms: 0, fails }))));
+    expectContractKept(await measure(errorsOfEachKind.map((fails) => ({ ms: 10, fails }))));
     // run rejects at 10 ms, with two tasks still running.
     expectContractKept(await measure([10, 20, { ms: 30, fails: 'late' }], { fails: diskError }));
   });

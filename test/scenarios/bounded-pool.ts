@@ -1,4 +1,5 @@
 import {
+  afterThisTurn,
   endingOf,
   expectNothingLeft,
   isLate,
@@ -100,6 +101,29 @@ export function expectNoEarlyEnd({ call, endOfWork }: PoolRun): void {
     () =>
       `The call resolved at ${call.at} ms, but a task ran until ${endOfWork} ms. Is every promise ` +
       'awaited? forEach does not wait for an async callback, and nor does map.',
+  );
+}
+
+/** B ends in the turn after A's failure, ahead of any timer or immediate, as I/O can. */
+export async function expectStopByNextTurn(runPool: RunPool): Promise<void> {
+  const timeline = new Timeline('3 tasks, limit 2; B ends first thing in the turn after A fails');
+  let endB = (): void => {};
+  const a = (): Promise<void> =>
+    timeline.work('task A', 10, () => {
+      afterThisTurn(() => endB());
+      throw new Error('A failed');
+    });
+  const b = (): Promise<void> => {
+    const row = timeline.begin('task B');
+    return new Promise((resolve) => (endB = () => resolve(timeline.end(row))));
+  };
+  const c = (): Promise<void> => timeline.work('task C', 10, () => {});
+
+  await play(() => runPool([a, b, c], 2));
+
+  rule(
+    timeline.all('task C').length === 0,
+    'Task C started in the turn after A had failed. Note a failure as soon as you catch it: a timer or setImmediate is too late.',
   );
 }
 

@@ -1,14 +1,6 @@
-import {
-  play,
-  plural,
-  resultOf,
-  rule,
-  showOnFailure,
-  sleep,
-  Timeline,
-  timersFired,
-} from '../support';
+import { play, plural, resultOf, rule, show, showOnFailure, sleep, timersFired } from '../support';
 import { logFromIoCallback } from './loop-order';
+import { callAt } from './repeated-calls';
 
 export const steps = ['first', 'second', 'third', 'fourth', 'fifth'] as const;
 type Step = (typeof steps)[number];
@@ -54,14 +46,13 @@ export async function arrangeAmongLandmarks(
 
 /** On the virtual clock, calls `arrange` with one object at each time, and runs every timer. */
 export async function expectOnceForEachCall(arrange: Arrange, callTimes: number[]): Promise<void> {
-  const timeline = new Timeline(
-    `arrange is called with the same steps at ${callTimes.join(', ')} ms`,
-  );
-  const given = stepsThat((step) => void timeline.mark(step), steps);
+  const runs: { step: Step; at: number }[] = [];
+  const given = stepsThat((step) => void runs.push({ step, at: performance.now() }), steps);
+  showOnFailure(() => `arrange is called at ${callTimes.join(', ')} ms, always with one object`);
 
   const call = await play(
     async () => {
-      await Promise.all(callTimes.map((ms) => sleep(ms).then(() => void arrange(given))));
+      await Promise.all(callTimes.map((ms) => callAt(ms, () => void arrange(given))));
       // An interval is only run while the call lasts. A few of its rounds are enough.
       const { count } = timersFired();
       for (let ms = 10; ms < 2 ** 31 && timersFired().count < count + 20; ms *= 10) await sleep(ms);
@@ -71,10 +62,10 @@ export async function expectOnceForEachCall(arrange: Arrange, callTimes: number[
 
   resultOf(call);
   for (const step of steps) {
-    const { length } = timeline.all(step);
+    const times = runs.filter((run) => run.step === step).map(({ at }) => at);
     rule(
-      length === callTimes.length,
-      `${step} ran ${plural(length, 'time')} for ${plural(callTimes.length, 'call')}. Each call runs each step once.`,
+      times.length === callTimes.length,
+      `${step} ran ${plural(times.length, 'time')} for ${plural(callTimes.length, 'call')}, at ${show(times.slice(0, 4))} ms. Each call runs each step once.`,
     );
   }
 }

@@ -1,8 +1,13 @@
 // Makes one call several times with the very same arguments, to show any cache, lock or dedupe.
-import { expectThat, isSameList, play, resultOf, rule, show, sleep, Timeline } from '../support';
+import { atMoment, expectThat, isSameList, play, resultOf, rule, show, Timeline } from '../support';
 
 /** Two calls come together, one while those are under way, and one when all have ended. */
 const callTimes = [10, 10, 15, 100];
+
+/** Calls that are due at one time are made in one turn, one straight after the other. */
+export function callAt(ms: number, call: () => unknown): Promise<unknown> {
+  return new Promise<void>((resolve) => atMoment({ ms, microtasks: 0 }, resolve)).then(call);
+}
 
 interface Repeat {
   /** The label of each piece of work, and how long after a call it should start. */
@@ -22,7 +27,7 @@ export async function expectEachCallAfresh(repeat: Repeat): Promise<void> {
   const cause =
     'Each call does all of its own work, and waits for no other. Is anything kept outside the function, such as a cache or a lock?';
 
-  const call = await play(() => Promise.all(callTimes.map((ms) => sleep(ms).then(makeCall))), {
+  const call = await play(() => Promise.all(callTimes.map((ms) => callAt(ms, makeCall))), {
     ifStuck: cause,
     label: '',
   });
