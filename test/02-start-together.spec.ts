@@ -151,7 +151,7 @@ describe('loadBriefing', () => {
   test('passes on falsy answers and failures as they are', async () => {
     expectContractKept(await load(...['', 0, ''].map((gives) => ({ ms: 10, gives }))));
     for (const fails of [undefined, ...errorsOfEachKind]) {
-      expectContractKept(await load(0, 20, { ms: 10, fails }));
+      expectContractKept(await load(0, 10, { ms: 0, fails }));
     }
   });
 
@@ -286,7 +286,7 @@ describe('loadAll', () => {
       );
     }
     for (const fails of [...falsyValues, ...errorsOfEachKind, ['nested']]) {
-      expectContractKept(await load({ ms: 20, fails: tooLate }, { ms: 10, fails }));
+      expectContractKept(await load({ ms: 10, fails: tooLate }, { ms: 0, fails }));
     }
   });
 

@@ -39,7 +39,7 @@ const kata = loadAnswer<typeof import('katas/03-save-then-notify/save-then-notif
 const publish = (plans: Plans = {}, meeting?: Meeting) =>
   runSteps(kata.publishMinutes, plans, meeting);
 const diskFull = new Error('disk full');
-const instantWrites = { saveMinutes: 0, saveLink: 0, notify: 0 };
+const allInstant: Plans = Object.fromEntries(stepNames.map((step) => [step, 0]));
 const lostFailure = 'Is the step awaited? Is its failure caught and dropped, or wrapped?';
 
 beforeEach(() => {
@@ -231,7 +231,7 @@ test('keeps the contract wherever a failure falls, and whatever its value', asyn
       expectContractKept(await publish({ [step]: { ms, fails: diskFull } }));
     }
     for (const fails of [...errorsOfEachKind, ...falsyValues]) {
-      expectContractKept(await publish({ ...instantWrites, [step]: { ms: 5, fails } }));
+      expectContractKept(await publish({ ...allInstant, [step]: { ms: 5, fails } }));
     }
   }
   for (const [first, second] of [...allOrders([10, 20]), ...allLists([10, 0], 2)]) {
@@ -246,7 +246,7 @@ test('keeps the contract wherever a failure falls, and whatever its value', asyn
 
 test('keeps the contract when the reads end in one turn, a few microtasks apart', async () => {
   for (const { things } of schedules({ things: [2, 5], seeded: 3 })) {
-    const plans = things.map((thing, index) => [stepNames[index], workFor(thing, index)]);
-    expectContractKept(await publish({ ...instantWrites, ...Object.fromEntries(plans) }));
+    const plans = things.map((thing, index) => [stepNames[index], workFor(thing, index)] as const);
+    expectContractKept(await publish({ ...allInstant, ...Object.fromEntries(plans) }));
   }
 });
