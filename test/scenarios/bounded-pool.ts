@@ -106,24 +106,33 @@ export function expectNoEarlyEnd({ call, endOfWork }: PoolRun): void {
 
 /** B ends in the turn after A's failure, ahead of any timer or immediate, as I/O can. */
 export async function expectStopByNextTurn(runPool: RunPool): Promise<void> {
-  const timeline = new Timeline('3 tasks, limit 2; B ends first thing in the turn after A fails');
+  const timeline = new Timeline('4 tasks, limit 2; B ends first thing in the turn after A fails');
   let endB = (): void => {};
+  let isNextTurn = false;
+  const startedLate: string[] = [];
   const a = (): Promise<void> =>
     timeline.work('task A', 10, () => {
-      afterThisTurn(() => endB());
+      afterThisTurn(() => {
+        isNextTurn = true;
+        endB();
+      });
       throw new Error('A failed');
     });
   const b = (): Promise<void> => {
     const row = timeline.begin('task B');
     return new Promise((resolve) => (endB = () => resolve(timeline.end(row))));
   };
-  const c = (): Promise<void> => timeline.work('task C', 10, () => {});
+  // One of these may take A's slot in the turn in which A fails.
+  const waiting = ['task C', 'task D'].map((label) => (): Promise<void> => {
+    if (isNextTurn) startedLate.push(label);
+    return timeline.work(label, 10, () => {});
+  });
 
-  await play(() => runPool([a, b, c], 2));
+  await play(() => runPool([a, b, ...waiting], 2));
 
   rule(
-    timeline.all('task C').length === 0,
-    'Task C started in the turn after A had failed. Note a failure as soon as you catch it: a timer or setImmediate is too late.',
+    startedLate.length === 0,
+    `A had failed in an earlier turn, yet ${startedLate[0]} started. Note a failure as soon as you catch it: a timer or setImmediate is too late.`,
   );
 }
 
