@@ -94,7 +94,7 @@ export function whyRetryFailed({ steps, writes }: FakeStore<number>): string {
   if (writes.length > 1 && Object.is(first.value, second.value)) {
     return `After a new read, ${show(first.value)} was written again. Is change called with the new value?`;
   }
-  return `The store saw: ${seen || 'nothing'}. Each attempt writes what change made of its own read, with that read's version.`;
+  return `The store saw: ${seen || 'nothing'}. Each attempt writes what change made of its own read, with that read's version. Attempts go on until one is accepted, or maxAttempts have been made.`;
 }
 
 /** The store saw this many attempts, each a read and then a write. */
