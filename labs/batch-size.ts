@@ -17,7 +17,8 @@ interface Measurement {
 /** Stands for real work on some items. It uses nothing outside itself, so a worker can run it. */
 function churn(itemCount: number): number {
   let state = 1;
-  for (let step = 0; step < itemCount * 200; step++) state = Math.imul(state, 48271) ^ step;
+  // Small integers only. Node 26 runs a long Math.imul loop five times slower than many short ones.
+  for (let step = 0; step < itemCount * 50; step++) state = (state * 75 + step) % 65537;
   return state;
 }
 

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { Lab } from './support/lab';
 
-const program = `Promise.resolve().then(() => console.log('promise'));
+const twoLines = `Promise.resolve().then(() => console.log('promise'));
 process.nextTick(() => console.log('nextTick'));`;
 
 function orderInIoCallback(): Promise<string[]> {
@@ -24,51 +24,57 @@ function orderInIoCallback(): Promise<string[]> {
   });
 }
 
-/** Runs the program in a Node of its own. The file's extension sets the module mode. */
-function orderAtTopLevel(fileName: string): string[] {
+/** Runs a program in a Node of its own. The file's extension sets the module mode. */
+function orderInFile(fileName: string, source: string): string {
   const folder = mkdtempSync(path.join(tmpdir(), 'async-katas-lab-'));
   try {
     const file = path.join(folder, fileName);
-    writeFileSync(file, program);
+    writeFileSync(file, source);
     // A loader named in NODE_OPTIONS would change how the file is started.
     const env = { ...process.env, NODE_OPTIONS: '' };
-    return execFileSync(process.execPath, [file], { env, encoding: 'utf8' }).trim().split(/\s+/);
+    return execFileSync(process.execPath, [file], { env, encoding: 'utf8' })
+      .trim()
+      .split(/\s+/)
+      .join(', ');
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
 }
 
 export const lab: Lab = {
-  summary: 'which callback runs first, and how the module mode changes that',
-  question: `These two lines are a whole program:\n\n${program}\n\nIt is run as CommonJS, and then as an ES module. Which line prints first?`,
-  choices: ['nextTick, in both', 'promise, in both', 'It depends on the module mode'],
+  summary: 'which callback runs first, and how an await changes that',
+  question: `These two lines are run at the top of a CommonJS file, and then in an async function, just after an await:\n\n${twoLines}\n\nWhich line prints first?`,
+  choices: ['nextTick, in both', 'promise, in both', 'It depends on where they run'],
   answer: 2,
 
   async run() {
     const inIo = (await orderInIoCallback()).join(', ');
-    const commonJs = orderAtTopLevel('program.cjs').join(', ');
-    const esModule = orderAtTopLevel('program.mjs').join(', ');
+    const atTop = orderInFile('program.cjs', twoLines);
+    const afterAwait = orderInFile('program.cjs', `(async () => { await null; ${twoLines} })();`);
+    // Shown and not checked, since it differs between Node versions.
+    const inEsModule = orderInFile('program.mjs', twoLines);
     return {
       seen: [
         'Inside an I/O callback',
         'written    setTimeout, setImmediate, then, queueMicrotask, nextTick, log',
         `ran        ${inIo}`,
         '',
-        'The two lines, at the top level',
-        `CommonJS   ${commonJs}`,
-        `ES module  ${esModule}`,
+        'The two lines',
+        `at the top of a CommonJS file  ${atTop}`,
+        `just after an await            ${afterAwait}`,
+        `at the top of an ES module     ${inEsModule}  (on this Node)`,
       ].join('\n'),
       checks: [
         [
           'After an I/O callback came nextTick, microtasks, the immediate, the timer.',
           inIo === 'log, nextTick, then, queueMicrotask, setImmediate, setTimeout',
         ],
-        ['In CommonJS, nextTick came first.', commonJs === 'nextTick, promise'],
-        ['In an ES module, the promise came first.', esModule === 'promise, nextTick'],
+        ['At the top of a CommonJS file, nextTick came first.', atTop === 'nextTick, promise'],
+        ['After an await, the promise came first.', afterAwait === 'promise, nextTick'],
       ],
     };
   },
 
   moral:
-    'Node runs the top level of an ES module from a microtask, and finishes that queue before it looks at nextTick. So the same lines can change order when they move. Where order matters, await it.',
+    'The code after an await is itself a microtask, and Node finishes that queue before it looks at nextTick. Node 20, 22 and 24 also run the top of an ES module from a microtask. Node 26 does not, if it is the entry file and has no top-level await. So the same lines can change order when they move, or when Node is upgraded. Where order matters, await it.',
 };

@@ -40,6 +40,23 @@ test.each(names)(
 );
 
 test(
+  "the order lab's moral tells how this Node starts an ES module",
+  async () => {
+    const { stdout } = await lab('order');
+
+    const [, first] = /top of an ES module +(\w+),/.exec(stdout) ?? [];
+    const named: Record<string, string> = {
+      20: 'promise',
+      22: 'promise',
+      24: 'promise',
+      26: 'nextTick',
+    };
+    expect(first).toMatch(named[process.versions.node.split('.')[0]] ?? /^(promise|nextTick)$/);
+  },
+  timeoutMs,
+);
+
+test(
   'with no name, lists every lab on a line of its own',
   async () => {
     const { code, stdout } = await lab();
