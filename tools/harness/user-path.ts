@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { projectRoot } from './course/katas';
+import { projectRoot } from './project';
 
 /** A path as the user meant it: `npm run` moves to the project's root before it runs a script. */
 export function userPath(typed: string): string {

@@ -1,6 +1,8 @@
 import { statSync } from 'node:fs';
+import { course } from '../harness/course/course';
+import type { Kata } from '../harness/course/kata';
+import { folders } from '../harness/project';
 import { findAnswerFile, isCopyOf, readAnswer } from '../harness/course/answers';
-import { folders, type Kata, katas, requireKata } from '../harness/course/katas';
 import { recallProgress, rememberProgress } from '../harness/course/progress';
 import { UserError } from '../harness/user-error';
 
@@ -27,12 +29,14 @@ export function lastSavedKata(): Kata | undefined {
     const file = findAnswerFile(kata, folders.learner);
     return file ? statSync(file).mtimeMs : Infinity;
   };
-  return katas.toSorted((a, b) => savedAt(b) - savedAt(a) || 0).find((kata) => !isUntouched(kata));
+  return course()
+    .katas.toSorted((a, b) => savedAt(b) - savedAt(a) || 0)
+    .find((kata) => !isUntouched(kata));
 }
 
 /** The kata that was saved last, unless it is green. Then the first that is not. */
 export async function currentKata(): Promise<Kata> {
-  for (const kata of [lastSavedKata() ?? katas[0], ...katas]) {
+  for (const kata of [lastSavedKata() ?? course().katas[0], ...course().katas]) {
     if (!(await isGreen(kata))) return kata;
   }
   throw new UserError('Every kata is green, so there is no current one. Name one after "--".');
@@ -41,5 +45,5 @@ export async function currentKata(): Promise<Kata> {
 /** The one kata that a command's arguments name, if they name one. */
 export function namedKata(names: readonly string[]): Kata | undefined {
   if (names.length > 1) throw new UserError(`Name one kata, not ${names.length}.`);
-  return names.map(requireKata).at(0);
+  return names.map(course().require).at(0);
 }

@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util';
-import { readText } from '../harness/course/answers';
+import type { Kata } from '../harness/course/kata';
+import { readText } from '../harness/project';
 import { paint, paragraphs } from '../harness/views/terminal';
-import { folders, type Kata, titleOf } from '../harness/course/katas';
 import { readState, writeState } from '../harness/course/progress';
 import { asPlainText, sectionsOf } from '../harness/markdown';
 import { currentKata, namedKata } from './current';
@@ -9,14 +9,14 @@ import { hasSolution } from './solution';
 
 /** The next hint or, once they have all been given, all of them. */
 export function nextHint(kata: Kata): string {
-  const hints = sectionsOf(readText(`${folders.learner}/${kata.id}/hints.md`));
+  const hints = sectionsOf(readText(kata.hintsPath));
   const given = readState('hints.json');
   const before = [...hints.keys(), hints.length].find((count) => count === given[kata.id]) ?? 0;
   const count = Math.min(before + 1, hints.length);
   writeState('hints.json', { ...given, [kata.id]: count });
 
   const shown = hints.map(({ body }, index) => {
-    const heading = paint('bold', `${titleOf(kata)}, hint ${index + 1} of ${hints.length}`);
+    const heading = paint('bold', `${kata.title}, hint ${index + 1} of ${hints.length}`);
     return `${heading}\n${asPlainText(body)}`;
   });
   if (before < hints.length) return shown[before];

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
-import { inProject } from '../harness/course/katas';
+import { inProject } from '../harness/project';
 
 const names = readdirSync(inProject('labs'))
   .filter((file) => file.endsWith('.ts'))

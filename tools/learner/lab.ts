@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import type { Findings, Lab } from '../../labs/support/lab';
 import { paint, paragraphs } from '../harness/views/terminal';
-import { inProject } from '../harness/course/katas';
+import { inProject } from '../harness/project';
 import { UserError } from '../harness/user-error';
 import { indent, wrap } from '../harness/text';
 

@@ -1,8 +1,9 @@
 import { constants, copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
+import type { Kata } from '../harness/course/kata';
+import { folders, inProject } from '../harness/project';
 import { findAnswerFile, readAnswer } from '../harness/course/answers';
-import { answerPath, folders, inProject, type Kata } from '../harness/course/katas';
 import { currentKata, namedKata } from './current';
 
 /** Copies the file to the first free name, byte for byte, and returns that name. */
@@ -23,12 +24,12 @@ export async function run(args: string[]): Promise<void> {
   const { positionals } = parseArgs({ args, allowPositionals: true });
   const kata = namedKata(positionals) ?? (await currentKata());
   if (readAnswer(kata).source === readAnswer(kata, folders.stubs).source) {
-    return console.log(`${answerPath(kata)} is already the stub.`);
+    return console.log(`${kata.answerPath()} is already the stub.`);
   }
   const existing = findAnswerFile(kata, folders.learner);
   if (existing) console.log(`Your version is kept in ${backUp(kata, existing)}`);
-  const file = existing ?? inProject(answerPath(kata));
+  const file = existing ?? inProject(kata.answerPath());
   mkdirSync(path.dirname(file), { recursive: true });
-  writeFileSync(file, readFileSync(inProject(answerPath(kata, folders.stubs))));
-  console.log(`${answerPath(kata)} is the stub again.`);
+  writeFileSync(file, readFileSync(inProject(kata.answerPath(folders.stubs))));
+  console.log(`${kata.answerPath()} is the stub again.`);
 }

@@ -1,7 +1,9 @@
 import { parseArgs } from 'node:util';
-import { findAnswerFile, readText } from '../harness/course/answers';
+import { course } from '../harness/course/course';
+import type { Kata } from '../harness/course/kata';
+import { folders, readText } from '../harness/project';
+import { findAnswerFile } from '../harness/course/answers';
 import { paint, paragraphs } from '../harness/views/terminal';
-import { answerPath, folders, type Kata, katas, titleOf } from '../harness/course/katas';
 import { UserError } from '../harness/user-error';
 import { asPlainText } from '../harness/markdown';
 import { isGreen, lastSavedKata, namedKata } from './current';
@@ -14,7 +16,7 @@ export function hasSolution(kata: Kata): boolean {
 
 export function solutionText(kata: Kata): string {
   if (!hasSolution(kata)) return noSolutions;
-  const file = answerPath(kata, folders.solutions);
+  const file = kata.answerPath(folders.solutions);
   const walkthrough = readText(`${folders.solutions}/${kata.id}/walkthrough.md`);
   return paragraphs(paint('bold', file), readText(file).trimEnd(), asPlainText(walkthrough));
 }
@@ -25,11 +27,11 @@ export async function run(args: string[]): Promise<void> {
     allowPositionals: true,
     options: { anyway: { type: 'boolean' } },
   });
-  const kata = namedKata(positionals) ?? lastSavedKata() ?? katas[0];
+  const kata = namedKata(positionals) ?? lastSavedKata() ?? course().katas[0];
   if (!hasSolution(kata)) throw new UserError(noSolutions);
   if (!values.anyway && !(await isGreen(kata))) {
     throw new UserError(
-      `${titleOf(kata)} is not green yet.\n` +
+      `${kata.title} is not green yet.\n` +
         `  For a nudge:        npm run hint -- ${kata.number}\n` +
         `  To see it anyway:   npm run solution -- ${kata.number} --anyway`,
     );

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { folders, projectRoot } from '../harness/course/katas';
+import { folders, projectRoot } from '../harness/project';
 
 /** Plain Jest, pointed at the solutions. */
 export function run(args: string[]): void {

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import ts from 'typescript';
-import { inProject, projectRoot } from '../harness/course/katas';
+import { inProject, projectRoot } from '../harness/project';
 
 const { config } = ts.readConfigFile(inProject('tsconfig.json'), (file) =>
   ts.sys.readFile(file),

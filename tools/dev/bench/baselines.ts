@@ -1,5 +1,6 @@
-import { readText } from '../../harness/course/answers';
-import { type Kata, katas } from '../../harness/course/katas';
+import { course } from '../../harness/course/course';
+import type { Kata } from '../../harness/course/kata';
+import { readText } from '../../harness/project';
 import { fileOf, newStarter, solutionOf, write } from '../testing/workspace';
 
 /** These two judge real timers and threads by the referee's books, so no Jest runs them without. */
@@ -33,8 +34,8 @@ export function configArgs(name: keyof typeof configs): string[] {
 
 /** A starter in which every kata is solved, with the baselines' configurations beside ours. */
 export function solvedStarter(): string {
-  const starter = newStarter(katas.map(({ id }) => id));
-  for (const { id } of katas) write(starter, fileOf(id), solutionOf(id));
+  const starter = newStarter(course().katas.map(({ id }) => id));
+  for (const { id } of course().katas) write(starter, fileOf(id), solutionOf(id));
   for (const [name, config] of Object.entries(configs)) {
     write(
       starter,

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { projectRoot } from '../../harness/course/katas';
+import { projectRoot } from '../../harness/project';
 import { cli, npmTest, startCli, stopAll } from '../testing/processes';
 import { fileOf, newFolder, solutionOf, write } from '../testing/workspace';
 import { edited, solvedStarter } from './baselines';

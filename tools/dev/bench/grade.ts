@@ -2,7 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { type Kata, katas, projectRoot } from '../../harness/course/katas';
+import { course } from '../../harness/course/course';
+import type { Kata } from '../../harness/course/kata';
+import { projectRoot } from '../../harness/project';
 import { inParallel } from '../../harness/jobs';
 import { mistakesOf, stylesOf } from '../prove/bank';
 import { startCli, startJest } from '../testing/processes';
@@ -86,7 +88,7 @@ async function jestMsPerStudent(
 }
 
 export async function benchGrade(): Promise<void> {
-  const core = katas.filter(({ number }) => ['04', '05', '06', '09'].includes(number));
+  const core = course().katas.filter(({ number }) => ['04', '05', '06', '09'].includes(number));
   printRow(
     `Grading, ${jobs} jobs`,
     'total',
@@ -95,7 +97,7 @@ export async function benchGrade(): Promise<void> {
     'Jest / ours',
     'peak memory',
   );
-  for (const set of [core, katas]) {
+  for (const set of [core, course().katas]) {
     for (const size of [30, 300]) {
       const folder = newClass(size, set);
       const sample = readdirSync(folder).filter((_, index) => index % (size / jestSample) === 0);

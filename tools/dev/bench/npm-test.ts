@@ -1,4 +1,4 @@
-import { katas } from '../../harness/course/katas';
+import { course } from '../../harness/course/course';
 import { npmTest } from '../testing/processes';
 import { fileOf, solutionOf, write } from '../testing/workspace';
 import { configArgs, edited, needsReferee, solvedStarter } from './baselines';
@@ -6,7 +6,9 @@ import { ms, printRow, race, ratio, succeeds, timed } from './measure';
 
 export async function benchNpmTest(): Promise<void> {
   const starter = solvedStarter();
-  const all = katas.filter((kata) => !needsReferee(kata)).map(({ id }) => id);
+  const all = course()
+    .katas.filter((kata) => !needsReferee(kata))
+    .map(({ id }) => id);
   printRow(
     '`npm test` after one edit',
     'ours',

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Kata, katas, titleOf } from '../../harness/course/katas';
+import { course } from '../../harness/course/course';
+import type { Kata } from '../../harness/course/kata';
 import { type Running, startCli, startJest, stopAll } from '../testing/processes';
 import { fileOf, solutionOf, write } from '../testing/workspace';
 import { configArgs, edited, needsReferee, solvedStarter } from './baselines';
@@ -34,7 +35,7 @@ export async function benchWatch(): Promise<void> {
     'tuned / ours',
     'stock / ours',
   );
-  for (const kata of katas) {
+  for (const kata of course().katas) {
     const jestWatch = (
       folder: string,
       args: string[],
@@ -53,7 +54,7 @@ export async function benchWatch(): Promise<void> {
     const [ours, tuned, stock] = await race(5, ...contenders);
     stopAll();
     printRow(
-      titleOf(kata),
+      kata.title,
       ms(ours),
       ms(tuned),
       stock ? ms(stock) : '',

@@ -1,14 +1,9 @@
 import { existsSync } from 'node:fs';
 import os from 'node:os';
-import { readAnswer, readText } from '../../harness/course/answers';
-import {
-  folders,
-  inProject,
-  type Kata,
-  katas,
-  requireKata,
-  titleOf,
-} from '../../harness/course/katas';
+import { course } from '../../harness/course/course';
+import type { Kata } from '../../harness/course/kata';
+import { folders, inProject, readText } from '../../harness/project';
+import { readAnswer } from '../../harness/course/answers';
 import { Engine, specsOf } from '../../harness/engine/engine';
 import { inParallel } from '../../harness/jobs';
 import { mutantsOf } from './mutants';
@@ -32,7 +27,7 @@ async function mutate(engine: Engine, kata: Kata): Promise<string[]> {
   const unloadable = statuses.filter((status) => status === 'error').length;
   const equivalents = equivalentsOf(kata);
   console.log(
-    `${titleOf(kata)}: ${mutants.length} mutants, ${mutants.length - survivors.length} killed ` +
+    `${kata.title}: ${mutants.length} mutants, ${mutants.length - survivors.length} killed ` +
       `(${unloadable} of them at load), ${survivors.length} survived`,
   );
   return [
@@ -46,7 +41,7 @@ async function mutate(engine: Engine, kata: Kata): Promise<string[]> {
 }
 
 export async function run(args: string[]): Promise<void> {
-  const chosen = args.length > 0 ? args.map(requireKata) : katas;
+  const chosen = course().choose(args);
   const engine = await Engine.start(specsOf(chosen), { reusesProcesses: true });
   for (const kata of chosen) {
     for (const problem of await mutate(engine, kata)) {

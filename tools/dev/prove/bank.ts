@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
-import { type Answer, readAnswer, readText } from '../../harness/course/answers';
-import { answerPath, folders, inProject, type Kata } from '../../harness/course/katas';
+import type { Kata } from '../../harness/course/kata';
+import { folders, inProject, readText } from '../../harness/project';
+import { type Answer, readAnswer } from '../../harness/course/answers';
 import { UserError } from '../../harness/user-error';
 import { codeBlocksOf, sectionsOf } from '../../harness/markdown';
 
@@ -20,7 +21,7 @@ export function stylesOf(kata: Kata): KnownAnswer[] {
   return readdirSync(inProject(folder)).map((name) => ({
     kata,
     name,
-    file: answerPath(kata),
+    file: kata.answerPath(),
     source: readText(`${folder}/${name}`),
   }));
 }
@@ -40,7 +41,7 @@ export function mistakesOf(kata: Kata): Mistake[] {
         language === 'diff' ? applyDiff(text, code, `${page}: "${name}"`) : code,
       reference,
     );
-    return { kata, name, file: answerPath(kata), source, failsFirst };
+    return { kata, name, file: kata.answerPath(), source, failsFirst };
   });
 }
 

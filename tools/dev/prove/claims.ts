@@ -1,7 +1,8 @@
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
-import { type Answer, readAnswer, readText } from '../../harness/course/answers';
-import { answerPath, folders, type Kata } from '../../harness/course/katas';
+import type { Kata } from '../../harness/course/kata';
+import { folders, readText } from '../../harness/project';
+import { type Answer, readAnswer } from '../../harness/course/answers';
 import { countPassed, failedSpecs, type Verdict } from '../../harness/course/verdict';
 import { UserError } from '../../harness/user-error';
 import { details, failureInFull } from '../../harness/views/terminal';
@@ -61,7 +62,7 @@ export function roundClaims(folder: string, kata: Kata): Claim[] {
   if (!readdirSync(folder).includes(kata.slug)) return [];
   return readdirSync(path.join(folder, kata.slug)).map((name) => {
     const source = readText(path.join(folder, kata.slug, name));
-    const answer = { kata, file: answerPath(kata), source };
+    const answer = { kata, file: kata.answerPath(), source };
     if (name.startsWith('right-')) return isRight(name, answer);
     if (name.startsWith('wrong-')) return isWrong(name, answer);
     throw new UserError(`${kata.slug}/${name} must start with "right-" or "wrong-".`);

@@ -1,6 +1,7 @@
 import os from 'node:os';
 import { parseArgs } from 'node:util';
-import { type Kata, katas, requireKata, titleOf } from '../../harness/course/katas';
+import { course } from '../../harness/course/course';
+import type { Kata } from '../../harness/course/kata';
 import { countPassed, failedSpecs, type Verdict } from '../../harness/course/verdict';
 import { Engine, specsOf } from '../../harness/engine/engine';
 import { inParallel } from '../../harness/jobs';
@@ -26,7 +27,7 @@ async function judge(claims: Claim[], chosen: readonly Kata[], depth: number): P
 }
 
 function describe({ answer, name }: Claim): string {
-  return `${titleOf(answer.kata)}: ${name}`;
+  return `${answer.kata.title}: ${name}`;
 }
 
 /** Whatever the everyday specs pass must pass on many more schedules too. */
@@ -43,7 +44,7 @@ async function deepProblems(passing: Claim[], chosen: readonly Kata[]): Promise<
 export async function run(args: string[]): Promise<void> {
   const { values, positionals } = parseArgs({ args, allowPositionals: true, options });
   const { round } = values;
-  const chosen = positionals.length > 0 ? positionals.map(requireKata) : katas;
+  const chosen = course().choose(positionals);
   const claims = chosen.flatMap((kata) =>
     round === undefined ? bankClaims(kata) : roundClaims(userPath(round), kata),
   );

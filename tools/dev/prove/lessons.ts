@@ -4,8 +4,8 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { transformSync } from 'esbuild';
 
-import { readText } from '../../harness/course/answers';
-import { folders, inProject, type Kata, lessonPath } from '../../harness/course/katas';
+import type { Kata } from '../../harness/course/kata';
+import { folders, inProject, readText } from '../../harness/project';
 import { codeBlocksOf, sectionsOf } from '../../harness/markdown';
 import { typeErrors } from '../../learner/type-errors';
 
@@ -18,11 +18,7 @@ interface Sample {
 }
 
 function pagesOf(kata: Kata): string[] {
-  return [
-    lessonPath(kata),
-    `${folders.learner}/${kata.id}/hints.md`,
-    `${folders.solutions}/${kata.id}/walkthrough.md`,
-  ];
+  return [kata.lessonPath, kata.hintsPath, `${folders.solutions}/${kata.id}/walkthrough.md`];
 }
 
 function samplesOf(kata: Kata): Sample[] {
@@ -67,7 +63,7 @@ function shapeProblems(kata: Kata): string[] {
     ),
   ]
     .filter(Boolean)
-    .map((problem) => `${lessonPath(kata)}: ${problem}.`);
+    .map((problem) => `${kata.lessonPath}: ${problem}.`);
 }
 
 /** Type-checks every `ts` block, and runs each one that is followed by "It prints:". */

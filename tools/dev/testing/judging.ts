@@ -1,5 +1,5 @@
 import { afterAll, beforeAll } from '@jest/globals';
-import { answerPath, requireKata } from '../../harness/course/katas';
+import { course } from '../../harness/course/course';
 import { failedSpecs, type Verdict } from '../../harness/course/verdict';
 import { Engine, specsOf } from '../../harness/engine/engine';
 
@@ -10,14 +10,14 @@ export type Judged = Verdict & {
 
 /** Starts an engine for this test file, and returns a function that judges answers to the kata. */
 export function judgeFor(name: string): (source: string | undefined) => Promise<Judged> {
-  const kata = requireKata(name);
+  const kata = course().require(name);
   let engine: Engine;
   beforeAll(async () => {
     engine = await Engine.start(specsOf([kata]), { reusesProcesses: true });
   });
   afterAll(() => engine.close());
   return async (source) => {
-    const [verdict] = await engine.judge([{ kata, file: answerPath(kata), source }]);
+    const [verdict] = await engine.judge([{ kata, file: kata.answerPath(), source }]);
     return { ...verdict, message: failedSpecs(verdict).at(0)?.failure?.replace(/\s+/g, ' ') ?? '' };
   };
 }

@@ -10,8 +10,9 @@ import {
 } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { course } from '../../harness/course/course';
+import { folders, inProject } from '../../harness/project';
 import { readAnswer } from '../../harness/course/answers';
-import { answerPath, folders, inProject, requireKata } from '../../harness/course/katas';
 import { writeStarter } from '../../instructor/starter/starter';
 
 const scratch = realpathSync(mkdtempSync(path.join(os.tmpdir(), 'katas-test-')));
@@ -44,13 +45,13 @@ export function lendPackages(folder: string): void {
 
 export function newStarter(names: string[], hasSolutions: boolean = true): string {
   const folder = newFolder();
-  writeStarter(folder, { katas: names.map(requireKata), hasSolutions });
+  writeStarter(folder, { katas: names.map(course().require), hasSolutions });
   lendPackages(folder);
   return folder;
 }
 
-export const fileOf = (name: string): string => answerPath(requireKata(name));
+export const fileOf = (name: string): string => course().require(name).answerPath();
 export const solutionOf = (name: string): string =>
-  readAnswer(requireKata(name), folders.solutions).source ?? '';
+  readAnswer(course().require(name), folders.solutions).source ?? '';
 export const stubOf = (name: string): string =>
-  readAnswer(requireKata(name), folders.stubs).source ?? '';
+  readAnswer(course().require(name), folders.stubs).source ?? '';

@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { fingerprint } from '../referee/compile';
-import { answerPath, folders, inProject, type Kata } from './katas';
+import type { Kata } from './kata';
+import { folders, inProject, readText } from '../project';
 
 /** Somebody's code for one kata. */
 export interface Answer {
@@ -12,17 +13,9 @@ export interface Answer {
   source: string | undefined;
 }
 
-export function decodeText(bytes: Uint8Array): string {
-  return new TextDecoder().decode(bytes).replaceAll('\r\n', '\n');
-}
-
-export function readText(file: string): string {
-  return decodeText(readFileSync(inProject(file)));
-}
-
 /** Letter case is ignored, so that Linux finds the same file as macOS and Windows. */
 export function findAnswerFile(kata: Kata, folder: string): string | undefined {
-  const file = inProject(answerPath(kata, folder));
+  const file = inProject(kata.answerPath(folder));
   if (existsSync(file)) return file;
   const { dir, base } = path.parse(file);
   const name = existsSync(dir) && readdirSync(dir).find((entry) => entry.toLowerCase() === base);
@@ -31,7 +24,7 @@ export function findAnswerFile(kata: Kata, folder: string): string | undefined {
 
 export function readAnswer(kata: Kata, folder: string = folders.learner): Answer {
   const found = findAnswerFile(kata, folder);
-  return { kata, file: answerPath(kata, folder), source: found && readText(found) };
+  return { kata, file: kata.answerPath(folder), source: found && readText(found) };
 }
 
 /** The folder that Jest judges: `npm run test:solutions` sets the variable. */

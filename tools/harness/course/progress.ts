@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { inProject } from '../project';
 import type { Answer } from './answers';
-import { inProject } from './katas';
 import { countPassed, type Status, type Verdict } from './verdict';
 
 export interface Progress {

@@ -1,6 +1,6 @@
 import type { SpecResult } from '../referee/results';
+import { folders } from '../project';
 import { type Answer, isCopyOf } from './answers';
-import { folders } from './katas';
 
 export type Status = 'passed' | 'failed' | 'not-started' | 'missing' | 'error' | 'timeout';
 

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { build, type Plugin, transform } from 'esbuild';
-import { inProject } from '../course/katas';
+import { inProject } from '../project';
 import { UserError } from '../user-error';
 import { workerScript } from '../referee/worker-script';
 

@@ -1,8 +1,9 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import type { Kata } from '../course/kata';
+import { inProject } from '../project';
 import type { Answer } from '../course/answers';
-import { inProject, type Kata, specPath } from '../course/katas';
 import { type Verdict, verdictOn } from '../course/verdict';
 import { compile } from '../referee/compile';
 import { bundleJudge, type SpecFiles } from './bundle';
@@ -11,7 +12,7 @@ import { JudgeProcess } from './judge-process';
 export const endingSignals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export function specsOf(katas: readonly Kata[]): SpecFiles {
-  return Object.fromEntries(katas.map((kata) => [kata.id, [inProject(specPath(kata))]]));
+  return Object.fromEntries(katas.map((kata) => [kata.id, [inProject(kata.specPath)]]));
 }
 
 /** Judges answers as `npm test` does, but faster and in isolation. Serves every other command. */

@@ -1,9 +1,10 @@
 import type { EnvironmentContext, JestEnvironmentConfig } from '@jest/environment';
 import type { Circus } from '@jest/types';
 import { TestEnvironment } from 'jest-environment-node';
+import { course } from '../course/course';
+import { folders, inProject } from '../project';
 import { type Answer, folderUnderTest, readAnswer } from '../course/answers';
 import { failureInFull } from '../views/terminal';
-import { folders, inProject, kataOfSpec } from '../course/katas';
 import { rememberProgress } from '../course/progress';
 import { verdictOn } from '../course/verdict';
 import { compile } from '../referee/compile';
@@ -24,7 +25,7 @@ export class KataEnvironment extends TestEnvironment {
 
   constructor(config: JestEnvironmentConfig, context: EnvironmentContext) {
     super(config, context);
-    const kata = kataOfSpec(context.testPath);
+    const kata = course().ofSpec(context.testPath);
     if (!kata) {
       throw new Error('A spec file is named after its kata, as in 04-bounded-pool.spec.ts');
     }

@@ -1,4 +1,6 @@
 import type { AggregatedResult, Config, Reporter, TestResult } from '@jest/reporters';
+import { course } from '../course/course';
+import type { Kata } from '../course/kata';
 import { folderUnderTest, readAnswer } from '../course/answers';
 import {
   failureInFull,
@@ -8,7 +10,6 @@ import {
   progressTable,
   whereToWork,
 } from '../views/terminal';
-import { type Kata, kataOfSpec, katas, titleOf } from '../course/katas';
 import { progressOf } from '../course/progress';
 import { failedSpecs, type Verdict, verdictOn } from '../course/verdict';
 import { indent } from '../text';
@@ -30,7 +31,7 @@ export class KataReporter implements Reporter {
   }
 
   onTestResult(_test: unknown, result: TestResult): void {
-    const kata = kataOfSpec(result.testFilePath);
+    const kata = course().ofSpec(result.testFilePath);
     if (!kata || result.testExecError) {
       this.#stream.write(`${result.testFilePath}\n${result.failureMessage}\n`);
       return;
@@ -73,12 +74,13 @@ export class KataReporter implements Reporter {
   #nextStep(): string {
     const next = this.#outcomes.find(({ verdict }) => verdict.status !== 'passed');
     if (!next) {
-      const isWholeCourse = this.#outcomes.length === katas.length && !this.config.testNamePattern;
+      const isWholeCourse =
+        this.#outcomes.length === course().katas.length && !this.config.testNamePattern;
       return paint('green', isWholeCourse ? 'Every kata is green.' : 'All of these are green.');
     }
     const isFresh = this.#outcomes.every(({ verdict }) => verdict.status === 'not-started');
     return paragraphs(
-      `${paint('bold', `${isFresh ? 'Start with' : 'Next:'} ${titleOf(next.kata)}`)}\n${whereToWork(next.kata)}`,
+      `${paint('bold', `${isFresh ? 'Start with' : 'Next:'} ${next.kata.title}`)}\n${whereToWork(next.kata)}`,
       '"npm start" judges each save. "npm run hint" helps when you are stuck.',
     );
   }
@@ -89,5 +91,5 @@ function detailsOf({ kata, verdict, output }: Outcome): string {
   if (first && verdict.status !== 'not-started') {
     return paragraphs(failureInFull(kata, first), output, otherFailures(verdict));
   }
-  return output && `${titleOf(kata)}\n${output}`;
+  return output && `${kata.title}\n${output}`;
 }

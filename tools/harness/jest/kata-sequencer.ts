@@ -1,6 +1,6 @@
 import type { Test } from '@jest/reporters';
 import Sequencer, { type TestSequencerOptions } from '@jest/test-sequencer';
-import { kataNamed, kataOfSpec, noSuchKata } from '../course/katas';
+import { course } from '../course/course';
 
 /** Runs the katas in course order, and makes `npm test -- 4` mean kata 04 and not also 14. */
 export class KataSequencer extends Sequencer {
@@ -12,15 +12,15 @@ export class KataSequencer extends Sequencer {
   }
 
   override sort(tests: Test[]): Test[] {
-    const named = this.#patterns.map(kataNamed);
+    const named = this.#patterns.map((name) => course().find(name));
     // Anything else is a pattern of Jest's, such as the path that an editor passes.
     const unknown = this.#patterns.find(
       (name, index) => !named[index] && (tests.length === 0 || /^[\w-]+$/.test(name)),
     );
-    if (unknown !== undefined) throw noSuchKata(unknown);
+    if (unknown !== undefined) course().require(unknown);
     const isAllNames = named.length > 0 && named.every(Boolean);
     return tests
-      .filter((test) => !isAllNames || named.includes(kataOfSpec(test.path)))
+      .filter((test) => !isAllNames || named.includes(course().ofSpec(test.path)))
       .sort((a, b) => a.path.localeCompare(b.path));
   }
 }

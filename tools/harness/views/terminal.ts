@@ -1,11 +1,13 @@
 import { styleText } from 'node:util';
 import { logsToShow, type SpecResult } from '../referee/results';
 import { indent, wrap } from '../text';
-import { answerPath, type Kata, katas, lessonPath, titleOf } from '../course/katas';
+import type { Kata } from '../course/kata';
 import type { Progress } from '../course/progress';
 import { failedSpecs, type Verdict } from '../course/verdict';
 
-export const titleWidth: number = Math.max(...katas.map((kata) => titleOf(kata).length));
+export function titleWidth(katas: readonly Kata[]): number {
+  return Math.max(...katas.map(({ title }) => title.length));
+}
 
 export function paint(style: Parameters<typeof styleText>[0], text: string): string {
   return process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, text) : text;
@@ -21,20 +23,20 @@ export function summaryLine(kata: Kata, progress: Progress, width: number = 0): 
   const { status, passed, total } = progress;
   const note = status === 'not-started' ? paint('dim', '  not started') : '';
   const count = `${passed}/${total}`.padStart(width > 0 ? 5 : 0);
-  return `${markOf(progress)} ${titleOf(kata).padEnd(width)}  ${count} specs${note}`;
+  return `${markOf(progress)} ${kata.title.padEnd(width)}  ${count} specs${note}`;
 }
 
 export function progressTable(rows: readonly (readonly [Kata, Progress])[]): string {
-  const width = rows.length > 1 ? titleWidth : 0;
+  const width = rows.length > 1 ? titleWidth(rows.map(([kata]) => kata)) : 0;
   return rows.map(([kata, progress]) => summaryLine(kata, progress, width)).join('\n');
 }
 
 export function whereToWork(kata: Kata): string {
-  return `  Read  ${lessonPath(kata)}\n  Edit  ${answerPath(kata)}`;
+  return `  Read  ${kata.lessonPath}\n  Edit  ${kata.answerPath()}`;
 }
 
 export function failureInFull(kata: Kata, spec: SpecResult): string {
-  const heading = wrap(`✗ ${titleOf(kata)} › ${spec.name}`, '  ');
+  const heading = wrap(`✗ ${kata.title} › ${spec.name}`, '  ');
   return `${paint('red', heading)}\n\n${indent(spec.failure ?? '')}`;
 }
 

@@ -1,15 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
+import { course } from '../../harness/course/course';
+import type { Kata } from '../../harness/course/kata';
+import { folders, inProject } from '../../harness/project';
 import { readAnswer } from '../../harness/course/answers';
 import { details } from '../../harness/views/terminal';
-import {
-  folders,
-  inProject,
-  type Kata,
-  kataOfSpec,
-  katas,
-  requireKata,
-} from '../../harness/course/katas';
 import { UserError } from '../../harness/user-error';
 import type { SpecFiles } from '../../harness/engine/bundle';
 import { type Engine, specsOf } from '../../harness/engine/engine';
@@ -33,9 +28,9 @@ export const assignmentOptions = {
 /** `--katas` is a list such as `4,speedup=2`, in which a number after `=` is a weight. */
 export function readAssignment(options: { katas?: string; private?: string }): Assignment {
   const points: Record<string, number> = {};
-  for (const part of options.katas?.split(',') ?? katas.map(({ id }) => id)) {
+  for (const part of options.katas?.split(',') ?? course().katas.map(({ id }) => id)) {
     const [name, weight = '1', ...extra] = part.split('=');
-    const { id } = requireKata(name);
+    const { id } = course().require(name);
     if (id in points) throw new UserError(`--katas names ${id} twice.`);
     if (extra.length > 0 || !(Number(weight) >= 0.01 && Number(weight) <= 1000)) {
       throw new UserError(`The weight in "${part}" must be a number from 0.01 to 1000.`);
@@ -45,7 +40,7 @@ export function readAssignment(options: { katas?: string; private?: string }): A
   const folder = options.private === undefined ? inProject('private') : userPath(options.private);
   const hasFolder = options.private !== undefined || existsSync(folder);
   return {
-    katas: katas.filter(({ id }) => id in points),
+    katas: course().katas.filter(({ id }) => id in points),
     points,
     privateSpecs: hasFolder ? privateSpecsIn(folder) : [],
   };
@@ -54,7 +49,7 @@ export function readAssignment(options: { katas?: string; private?: string }): A
 function privateSpecsIn(folder: string): string[] {
   if (!existsSync(folder)) throw new UserError(`${folder} does not exist.`);
   const names = readdirSync(folder).filter((name) => /\.(spec|test)\.\w+$/i.test(name));
-  const misnamed = names.find((name) => !kataOfSpec(name) || !name.endsWith('.spec.ts'));
+  const misnamed = names.find((name) => !course().ofSpec(name) || !name.endsWith('.spec.ts'));
   if (misnamed ?? names.length === 0) {
     const problem = misnamed ? `${misnamed} is misnamed` : `${folder} holds none`;
     throw new UserError(
@@ -66,7 +61,7 @@ function privateSpecsIn(folder: string): string[] {
 
 export function specFilesOf({ katas, privateSpecs }: Assignment): SpecFiles {
   const specFiles = specsOf(katas);
-  for (const file of privateSpecs) specFiles[kataOfSpec(file)?.id ?? '']?.push(file);
+  for (const file of privateSpecs) specFiles[course().ofSpec(file)?.id ?? '']?.push(file);
   return specFiles;
 }
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { beforeAll, expect, test } from '@jest/globals';
 import { chromium } from 'playwright-core';
-import { projectRoot } from '../../harness/course/katas';
+import { projectRoot } from '../../harness/project';
 import { poolThatFirst, rightPool, uncappedPool, unorderedPool } from '../../dev/testing/pools';
 import { cli, startCli } from '../../dev/testing/processes';
 import { newFolder, read, solutionOf, stubOf, write } from '../../dev/testing/workspace';

@@ -1,5 +1,6 @@
+import type { Kata } from '../../harness/course/kata';
+import { folders } from '../../harness/project';
 import { isCopyOf } from '../../harness/course/answers';
-import { folders, type Kata } from '../../harness/course/katas';
 import type { Verdict } from '../../harness/course/verdict';
 import { printable, shorten } from '../../harness/text';
 import type { Engine } from '../../harness/engine/engine';

@@ -1,9 +1,8 @@
 // What run_autograder runs, inside Gradescope's container.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { readText } from '../../harness/course/answers';
+import { readText } from '../../harness/project';
 import { paragraphs } from '../../harness/views/terminal';
-import { titleOf } from '../../harness/course/katas';
 import { Engine } from '../../harness/engine/engine';
 import { readAssignment, specFilesOf } from '../grade/assignment';
 import { missedPointNote } from '../grade/output/feedback';
@@ -22,7 +21,7 @@ function testsOf(grade: KataGrade): object[] {
       : 'This is the untouched stub.';
   return verdict.specs.map(({ name, failure, logs, isPrivate }, index) => ({
     number: `${Number(kata.number)}.${index + 1}`,
-    name: `${titleOf(kata)} › ${name}`,
+    name: `${kata.title} › ${name}`,
     status: failure === undefined ? 'passed' : 'failed',
     score:
       failure === undefined ? rounded(missesThePoint(verdict) ? each * missedPointShare : each) : 0,

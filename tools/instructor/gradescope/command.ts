@@ -2,8 +2,8 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { type Zippable, zipSync } from 'fflate';
-import { readText } from '../../harness/course/answers';
-import { kataOfSpec } from '../../harness/course/katas';
+import { course } from '../../harness/course/course';
+import { readText } from '../../harness/project';
 import { UserError } from '../../harness/user-error';
 import { Engine } from '../../harness/engine/engine';
 import {
@@ -24,7 +24,7 @@ const options = {
 
 /** The private specs of the katas that were set, and the modules beside them that they may import. */
 function privateFiles({ katas, privateSpecs }: Assignment): Files {
-  const specs = privateSpecs.filter((file) => katas.some((kata) => kata === kataOfSpec(file)));
+  const specs = privateSpecs.filter((file) => katas.some((kata) => kata === course().ofSpec(file)));
   if (specs.length === 0) return {};
   const folder = path.dirname(specs[0]);
   const imported = readdirSync(folder)

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { folders, projectRoot } from '../../harness/course/katas';
+import { folders, projectRoot } from '../../harness/project';
 import { UserError } from '../../harness/user-error';
 
 const branch = 'solutions';

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { katas, requireKata } from '../../harness/course/katas';
+import { course } from '../../harness/course/course';
 import { UserError } from '../../harness/user-error';
 import { userPath } from '../../harness/user-path';
 import { writeStarter } from './starter';
@@ -24,12 +24,11 @@ export function run(args: string[]): void {
   if (existsSync(folder) && (!statSync(folder).isDirectory() || readdirSync(folder).length > 0)) {
     throw new UserError(`${folder} is not an empty folder, so nothing was written.`);
   }
-  const named = values.katas?.split(',').map(requireKata) ?? katas;
-  const chosen = katas.filter((kata) => named.includes(kata));
+  const chosen = course().choose(values.katas?.split(',') ?? []);
   const hasSolutions = !values['no-solutions'];
   writeStarter(folder, { katas: chosen, hasSolutions });
   console.log(
-    `Wrote a starter with ${chosen.length} of the ${katas.length} katas, ${hasSolutions ? 'with' : 'without'} solutions, to\n${folder}\n\n` +
+    `Wrote a starter with ${chosen.length} of the ${course().katas.length} katas, ${hasSolutions ? 'with' : 'without'} solutions, to\n${folder}\n\n` +
       'In that folder, run: npm install && npm start',
   );
 }

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { answerPath, folders, inProject, type Kata, specPath } from '../../harness/course/katas';
+import type { Kata } from '../../harness/course/kata';
+import { folders, inProject } from '../../harness/project';
 
 /** Contents by path, with forward slashes. */
 export type Files = Record<string, Buffer | string>;
@@ -24,6 +25,6 @@ export function judgingFiles(katas: readonly Kata[]): Files {
   return projectFiles(
     ...['LICENSE', 'tsconfig.json', 'tools/cli.cjs', 'tools/main.ts'],
     ...['tools/harness', 'test/scenarios', 'test/support'],
-    ...katas.flatMap((kata) => [specPath(kata), answerPath(kata, folders.stubs)]),
+    ...katas.flatMap((kata) => [kata.specPath, kata.answerPath(folders.stubs)]),
   );
 }

@@ -1,4 +1,4 @@
-import { readText } from '../../harness/course/answers';
+import { readText } from '../../harness/project';
 
 type Versions = Record<string, string>;
 

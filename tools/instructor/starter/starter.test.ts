@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
-import { readText } from '../../harness/course/answers';
-import { katas, projectRoot } from '../../harness/course/katas';
+import { course } from '../../harness/course/course';
+import { projectRoot, readText } from '../../harness/project';
 import { mistakesOf, stylesOf } from '../../dev/prove/bank';
 import { cli, start, startCli } from '../../dev/testing/processes';
 import { fileOf, newFolder, read, solutionOf, stubOf } from '../../dev/testing/workspace';
@@ -42,7 +42,7 @@ test('with --no-solutions, no passage of any answer or walkthrough remains', asy
   await cli(projectRoot, 'init', folder, '--no-solutions');
   const shipped = new Set(filesIn(folder).flatMap((file) => passagesOf(read(file))));
 
-  for (const kata of katas) {
+  for (const kata of course().katas) {
     const given = new Set(stubOf(kata.id).replace(/[ \t]/g, '').split('\n'));
     const answers = [...stylesOf(kata), ...mistakesOf(kata)].map(({ source }) => source);
     const texts = [

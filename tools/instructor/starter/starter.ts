@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { readText } from '../../harness/course/answers';
-import { answerPath, folders, type Kata, lessonPath, titleOf } from '../../harness/course/katas';
+import type { Kata } from '../../harness/course/kata';
+import { folders, readText } from '../../harness/project';
 import { type Files, judgingFiles, projectFiles } from './files';
 import { manifestFiles } from './manifest';
 
@@ -14,17 +14,17 @@ export interface StarterOptions {
 }
 
 function starterFiles({ katas, hasSolutions }: StarterOptions): Files {
-  const list = katas.map((kata) => `- [${titleOf(kata)}](${lessonPath(kata)})`).join('\n');
+  const list = katas.map((kata) => `- [${kata.title}](${kata.lessonPath})`).join('\n');
   const solutions = katas.map(({ id }) => `${folders.solutions}/${id}`);
   return {
     ...judgingFiles(katas),
     ...projectFiles(
       ...['jest.config.ts', '.vscode/launch.json', 'docs/learning.md', 'labs', 'tools/learner'],
-      ...katas.flatMap((kata) => [lessonPath(kata), `${folders.learner}/${kata.id}/hints.md`]),
+      ...katas.flatMap((kata) => [kata.lessonPath, kata.hintsPath]),
       ...(hasSolutions ? solutions : []),
     ),
     ...Object.fromEntries(
-      katas.map((kata) => [answerPath(kata), readText(answerPath(kata, folders.stubs))]),
+      katas.map((kata) => [kata.answerPath(), readText(kata.answerPath(folders.stubs))]),
     ),
     ...manifestFiles(
       'async-katas-starter',

@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto';
 import { parseArgs } from 'node:util';
+import { course } from '../../harness/course/course';
+import type { Kata } from '../../harness/course/kata';
+import { folders, inProject } from '../../harness/project';
 import { findAnswerFile, folderUnderTest, readAnswer } from '../../harness/course/answers';
 import { paragraphs, summaryLine, whereToWork } from '../../harness/views/terminal';
-import { folders, inProject, type Kata, kataNamed } from '../../harness/course/katas';
 import { progressOf } from '../../harness/course/progress';
 import { UserError } from '../../harness/user-error';
 import { plural, wrap } from '../../harness/text';
@@ -56,7 +58,7 @@ export async function run(args: string[]): Promise<void> {
     sliceMs: wholeNumber('slice', values.slice, 1),
     deadlineMs: wholeNumber('deadline', values.deadline, 1),
   };
-  const kata = kataNamed(slug);
+  const kata = course().find(slug);
   if (!kata) {
     throw new UserError(
       `This command runs your answer to kata 14, ${slug}, which this starter\n` +

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { readdirSync, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { decodeText } from '../../harness/course/answers';
+import { decodeText } from '../../harness/project';
 import { UserError } from '../../harness/user-error';
 import { printable, wrap } from '../../harness/text';
 

@@ -1,5 +1,5 @@
 import { type MessagePort, Worker } from 'node:worker_threads';
-import { inProject } from '../../harness/course/katas';
+import { inProject } from '../../harness/project';
 import { UserError } from '../../harness/user-error';
 import { show } from '../../harness/text';
 import type { Limits, summarize } from 'katas/14-team-assistant/team-assistant';

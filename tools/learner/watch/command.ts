@@ -1,5 +1,5 @@
 import { parseArgs } from 'node:util';
-import { katas } from '../../harness/course/katas';
+import { course } from '../../harness/course/course';
 import { Engine, specsOf } from '../../harness/engine/engine';
 import { namedKata } from '../current';
 import { showAsLines } from './plain-view';
@@ -11,7 +11,7 @@ import { hasTerminal } from './terminal';
 /** `npm start`. It runs until the learner quits. */
 export async function run(args: string[]): Promise<void> {
   const named = namedKata(parseArgs({ args, allowPositionals: true }).positionals);
-  const engine = await Engine.start(specsOf(katas), { reusesProcesses: true });
+  const engine = await Engine.start(specsOf(course().katas), { reusesProcesses: true });
   engine.keepReady(1);
   const session = new Session(engine);
 

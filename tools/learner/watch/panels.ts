@@ -7,22 +7,23 @@ import {
   summaryLine,
   whereToWork,
 } from '../../harness/views/terminal';
-import { type Kata, katas, titleOf } from '../../harness/course/katas';
+import { course } from '../../harness/course/course';
+import type { Kata } from '../../harness/course/kata';
 import { indent, printable, wrap } from '../../harness/text';
 import { hasSolution } from '../solution';
 import type { Session } from './session';
 
 export function courseBar(session: Session): string {
-  const cells = katas.map((kata) =>
+  const cells = course().katas.map((kata) =>
     session.isGreen(kata) ? paint('green', '██') : paint('dim', '░░'),
   );
-  const green = katas.filter((kata) => session.isGreen(kata)).length;
-  return `${cells.join('')}  ${green} of ${katas.length} katas green`;
+  const green = course().katas.filter((kata) => session.isGreen(kata)).length;
+  return `${cells.join('')}  ${green} of ${course().katas.length} katas green`;
 }
 
 export function kataLine(session: Session, kata: Kata, width: number = 0): string {
   const progress = session.progress.get(kata);
-  return progress ? summaryLine(kata, progress, width) : `${markOf(progress)} ${titleOf(kata)}`;
+  return progress ? summaryLine(kata, progress, width) : `${markOf(progress)} ${kata.title}`;
 }
 
 export function typeNote({ typeErrors }: Session): string {
@@ -45,10 +46,10 @@ export function verdictPanel(session: Session, hasKeys: boolean, note: string = 
   const onward =
     nextKata &&
     (hasKeys
-      ? `Press n to go on to ${titleOf(nextKata)}.`
-      : `Next: ${titleOf(nextKata)}\n${whereToWork(nextKata)}`);
+      ? `Press n to go on to ${nextKata.title}.`
+      : `Next: ${nextKata.title}\n${whereToWork(nextKata)}`);
   return paragraphs(
-    paint('green', `${titleOf(kata)} is green.`),
+    paint('green', `${kata.title} is green.`),
     learnerOutput(verdict),
     note,
     hasSolution(kata) && `${walkthrough} for the reference solution and its walkthrough.`,

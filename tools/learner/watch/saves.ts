@@ -1,6 +1,8 @@
 import { existsSync, statSync, watch } from 'node:fs';
+import { course } from '../../harness/course/course';
+import type { Kata } from '../../harness/course/kata';
+import { folders, inProject } from '../../harness/project';
 import { findAnswerFile } from '../../harness/course/answers';
-import { folders, inProject, type Kata, katas } from '../../harness/course/katas';
 
 const pollMs = 200;
 /** An editor may empty or remove the file for a moment while it saves. */
@@ -18,7 +20,7 @@ function stampOf(kata: Kata): string {
  * timer, since on WSL and Docker mounts they never arrive.
  */
 export function watchSaves(onSave: (saved: Kata[]) => void): void {
-  const stamps = new Map(katas.map((kata) => [kata, stampOf(kata)]));
+  const stamps = new Map(course().katas.map((kata) => [kata, stampOf(kata)]));
   let nextLook: NodeJS.Timeout;
 
   function lookIn(ms: number, acceptsBlank: boolean = false): void {
@@ -27,8 +29,8 @@ export function watchSaves(onSave: (saved: Kata[]) => void): void {
   }
 
   function look(acceptsBlank: boolean): void {
-    const changes = katas
-      .map((kata) => ({ kata, stamp: stampOf(kata) }))
+    const changes = course()
+      .katas.map((kata) => ({ kata, stamp: stampOf(kata) }))
       .filter(({ kata, stamp }) => stamp !== stamps.get(kata));
     if (!acceptsBlank && changes.some(({ stamp }) => stamp === '')) return lookIn(midSaveMs, true);
     lookIn(pollMs);
@@ -37,7 +39,9 @@ export function watchSaves(onSave: (saved: Kata[]) => void): void {
   }
 
   // The folder, not the file: a watch on a file ends when an editor saves by renaming.
-  for (const folder of katas.map(({ id }) => inProject(folders.learner, id)).filter(existsSync)) {
+  for (const folder of course()
+    .katas.map(({ id }) => inProject(folders.learner, id))
+    .filter(existsSync)) {
     try {
       watch(folder, () => lookIn(3)).on('error', () => {});
     } catch {

@@ -1,5 +1,6 @@
 import { paint, titleWidth } from '../../harness/views/terminal';
-import { type Kata, katas } from '../../harness/course/katas';
+import { course } from '../../harness/course/course';
+import type { Kata } from '../../harness/course/kata';
 import { plural } from '../../harness/text';
 import { nextHint } from '../hint';
 import { hasSolution, solutionText } from '../solution';
@@ -47,7 +48,9 @@ export class Screen {
     else if (key === 'h') this.#show({ text: nextHint(session.kata) });
     else if (key === 'l') {
       this.#show(
-        overlay && 'chosen' in overlay ? undefined : { chosen: katas.indexOf(session.kata) },
+        overlay && 'chosen' in overlay
+          ? undefined
+          : { chosen: course().katas.indexOf(session.kata) },
       );
     } else if (key === 'w' && session.isGreen(session.kata)) {
       this.#show({ text: solutionText(session.kata) });
@@ -59,8 +62,8 @@ export class Screen {
   }
 
   #pressInList(key: string, chosen: number, step: number = 0): void {
-    if (key === 'return') return this.open(katas[chosen]);
-    const next = Math.min(Math.max(chosen + step, 0), katas.length - 1);
+    if (key === 'return') return this.open(course().katas[chosen]);
+    const next = Math.min(Math.max(chosen + step, 0), course().katas.length - 1);
     this.#show({ chosen: next }, next + 1 - this.#height);
   }
 
@@ -75,10 +78,10 @@ export class Screen {
     const overlay = this.#overlay;
     if (!overlay) return verdictPanel(session, true, typeNote(session));
     if ('text' in overlay) return overlay.text;
-    return katas
-      .map(
+    return course()
+      .katas.map(
         (kata, index) =>
-          `${index === overlay.chosen ? '>' : ' '} ${kataLine(session, kata, titleWidth)}`,
+          `${index === overlay.chosen ? '>' : ' '} ${kataLine(session, kata, titleWidth(course().katas))}`,
       )
       .join('\n');
   }

@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
+import { course } from '../../harness/course/course';
+import type { Kata } from '../../harness/course/kata';
 import { type Answer, readAnswer } from '../../harness/course/answers';
-import { type Kata, katas } from '../../harness/course/katas';
 import {
   type Progress,
   progressOf,
@@ -23,7 +24,7 @@ interface Events {
 
 /** What `npm start` knows: the open kata, its last verdict, and how far the course has come. */
 export class Session extends EventEmitter<Events> {
-  kata: Kata = katas[0];
+  kata: Kata = course().katas[0];
   verdict: Verdict | undefined;
   typeErrors: string[] = [];
   isJudging = false;
@@ -46,15 +47,15 @@ export class Session extends EventEmitter<Events> {
 
   /** The next kata that is not green, going round from the open one. */
   get nextKata(): Kata | undefined {
-    const index = katas.indexOf(this.kata);
-    return [...katas.slice(index + 1), ...katas.slice(0, index)].find(
+    const index = course().katas.indexOf(this.kata);
+    return [...course().katas.slice(index + 1), ...course().katas.slice(0, index)].find(
       (kata) => !this.isGreen(kata),
     );
   }
 
   /** Opens the named kata, or else the first that is not green. */
   async begin(named: Kata | undefined): Promise<void> {
-    for (const kata of katas) {
+    for (const kata of course().katas) {
       const known = recallProgress(readAnswer(kata));
       if (known) this.progress.set(kata, known);
     }
@@ -62,15 +63,15 @@ export class Session extends EventEmitter<Events> {
     const first = named ?? (await this.#firstUnfinished());
     // A save may have opened a kata meanwhile.
     if (!signal.aborted) await this.open(first);
-    await this.survey(katas.filter((kata) => !this.progress.has(kata)));
+    await this.survey(course().katas.filter((kata) => !this.progress.has(kata)));
   }
 
   async #firstUnfinished(): Promise<Kata> {
-    for (const kata of katas) {
+    for (const kata of course().katas) {
       if (!this.progress.has(kata) && !isUntouched(kata)) await this.survey([kata]);
       if (!this.isGreen(kata)) return kata;
     }
-    return katas[katas.length - 1];
+    return course().katas[course().katas.length - 1];
   }
 
   /** Judges a kata and shows it. A run that is still under way is superseded. */

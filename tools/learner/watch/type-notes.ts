@@ -1,8 +1,8 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import os from 'node:os';
 import path from 'node:path';
+import { inProject } from '../../harness/project';
 import type { Answer } from '../../harness/course/answers';
-import { inProject } from '../../harness/course/katas';
 
 const checkLimitMs = 30_000;
 

@@ -1,4 +1,4 @@
-import type { Kata } from '../../../harness/course/katas';
+import type { Kata } from '../../../harness/course/kata';
 import { failedSpecs } from '../../../harness/course/verdict';
 import type { Grades } from '../student';
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { titleOf } from '../../../harness/course/katas';
+import type { Kata } from '../../../harness/course/kata';
 import { logsToShow } from '../../../harness/referee/results';
 import { plural, printable } from '../../../harness/text';
 import { missesThePoint } from '../score';
@@ -108,7 +108,7 @@ function teachAgain(grades: Grades): Html {
     .map(
       ({ kata, name, failed, failedFirst, attempts }) =>
         html`<tr>
-          <td>${titleOf(kata)}</td>
+          <td>${kata.title}</td>
           <td>${name}</td>
           <td>
             <progress max="${attempts}" value="${failedFirst}"></progress> ${failedFirst} of

@@ -1,6 +1,5 @@
 import path from 'node:path';
 import { paragraphs } from '../../../harness/views/terminal';
-import { titleOf } from '../../../harness/course/katas';
 import { indent, printable, wrap } from '../../../harness/text';
 import { flagsOf, type Grades } from '../student';
 import { mostFailedSpecs } from './most-failed';
@@ -30,9 +29,7 @@ export function summary(
   }
   const failed = mostFailedSpecs(grades)
     .slice(0, 3)
-    .map(({ kata, name, failedFirst }) =>
-      wrap(`${failedFirst} × ${titleOf(kata)} › ${name}`, '  '),
-    );
+    .map(({ kata, name, failedFirst }) => wrap(`${failedFirst} × ${kata.title} › ${name}`, '  '));
   return printable(
     paragraphs(
       `Graded ${overview(grades)}.`,

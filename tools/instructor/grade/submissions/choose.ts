@@ -1,6 +1,7 @@
 import { buffer } from 'node:stream/consumers';
-import { type Answer, decodeText, isCopyOf } from '../../../harness/course/answers';
-import { answerPath, folders, type Kata } from '../../../harness/course/katas';
+import type { Kata } from '../../../harness/course/kata';
+import { decodeText, folders } from '../../../harness/project';
+import { type Answer, isCopyOf } from '../../../harness/course/answers';
 import { maxSourceLength } from '../../../harness/referee/compile';
 import type { KataFile } from './names';
 import type { FileItem } from './tree';
@@ -25,7 +26,7 @@ type Candidate = Found & { answer: Answer; isStub?: boolean };
 function byLikelihood(kata: Kata): (a: Found & { isStub?: boolean }, b: typeof a) => number {
   const merits = ({ upload, path, isStub, named }: Found & { isStub?: boolean }): number[] => [
     upload,
-    Number(`/${path}`.toLowerCase().endsWith(`/${answerPath(kata)}`)), // What `npm test` judges.
+    Number(`/${path}`.toLowerCase().endsWith(`/${kata.answerPath()}`)), // What `npm test` judges.
     Number(!isStub),
     -path.split('/').length,
     Number(named?.after === ''),
@@ -47,7 +48,7 @@ export async function chooseAnswer(
   found: readonly Found[],
   notes: string[],
 ): Promise<Answer> {
-  const missing: Answer = { kata, file: answerPath(kata), source: undefined };
+  const missing: Answer = { kata, file: kata.answerPath(), source: undefined };
   const files = found.filter(({ setAsideIn }) => !setAsideIn).sort(byLikelihood(kata));
   if (files.length > maxCandidates) {
     notes.push(`${kata.slug}: only ${maxCandidates} of its ${files.length} files were looked at.`);

@@ -1,5 +1,6 @@
+import type { Kata } from '../../../harness/course/kata';
+import { folders } from '../../../harness/project';
 import type { Answer } from '../../../harness/course/answers';
-import { folders, type Kata } from '../../../harness/course/katas';
 import { chooseAnswer, type Found } from './choose';
 import { isProjectFolder, isSpecFile, kataFile, uploadOf } from './names';
 import { isFolder, type Item } from './tree';

@@ -1,4 +1,5 @@
-import { type Kata, katas } from '../../../harness/course/katas';
+import { course } from '../../../harness/course/course';
+import type { Kata } from '../../../harness/course/kata';
 
 /** What the prefix of a download's name says. */
 export interface Upload {
@@ -35,7 +36,7 @@ export interface KataFile {
 }
 
 /** Each matches a kata's name however it is spelt: `bounded-pool`, `boundedPool`, `Bounded_Pool`. */
-const patterns = katas.map((kata) => {
+const patterns = course().katas.map((kata) => {
   const slug = kata.slug.replaceAll('-', '[-_ ]?');
   return {
     kata,
@@ -63,7 +64,7 @@ export function kataFile(fileName: string): KataFile | undefined {
 /** True for a name that belongs inside one person's submission, and so names no student. */
 export function isPartOfSubmission(name: string): boolean {
   const lower = name.toLowerCase();
-  return lower === 'katas' || katas.some(({ id, slug }) => lower === id || lower === slug);
+  return lower === 'katas' || course().katas.some(({ id, slug }) => lower === id || lower === slug);
 }
 
 /** A folder that comes with a starter or a clone, or that its commands make. It holds no answer. */

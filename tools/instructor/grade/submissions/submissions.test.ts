@@ -1,7 +1,8 @@
 import { symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
-import { inProject, requireKata } from '../../../harness/course/katas';
+import { course } from '../../../harness/course/course';
+import { inProject } from '../../../harness/project';
 import { newFolder, stubOf } from '../../../dev/testing/workspace';
 import { zipOf } from '../../../dev/testing/zip';
 import { collectAnswers } from './collect';
@@ -17,7 +18,7 @@ async function readClass(input: string) {
   const { submissions } = await readRoster(onDisk(input), opener);
   const students: Record<string, (string | undefined)[]> = {};
   for (const { name, id, items } of submissions) {
-    const { answers, notes } = await collectAnswers(items, [requireKata('4')]);
+    const { answers, notes } = await collectAnswers(items, [course().require('4')]);
     students[id ? `${name}#${id}` : name] = [answers[0].source, ...notes];
   }
   return students;

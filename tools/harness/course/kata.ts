@@ -1,0 +1,52 @@
+import { existsSync } from 'node:fs';
+import { folders, inProject, readText } from '../project';
+
+/** The learner builds code from a stub, tests code that is given, or repairs it. */
+export type Kind = 'build' | 'test' | 'repair';
+
+/** What `kata.json`, beside the stub, may say. */
+interface Manifest {
+  kind?: Kind;
+  /** The titles of its steps. A spec's name starts with "step 2" to join the second. */
+  steps?: string[];
+  /** Only such a kata's answers may start worker threads. */
+  usesThreads?: boolean;
+  /** Files and folders of the project that a starter needs only if it has this kata. */
+  extras?: string[];
+}
+
+/** Paths are relative to the project, with forward slashes, so that they can be shown. */
+export class Kata {
+  readonly number: string;
+  readonly slug: string;
+  /** As in `04 bounded-pool`. */
+  readonly title: string;
+  readonly kind: Kind;
+  readonly steps: readonly string[];
+  readonly usesThreads: boolean;
+  readonly extras: readonly string[];
+  readonly lessonPath: string;
+  readonly hintsPath: string;
+  readonly specPath: string;
+
+  /** `id` is as in `04-bounded-pool`. */
+  constructor(readonly id: string) {
+    const file = `${folders.stubs}/${id}/kata.json`;
+    const manifest = (existsSync(inProject(file)) ? JSON.parse(readText(file)) : {}) as Manifest;
+    this.number = id.slice(0, 2);
+    this.slug = id.slice(3);
+    this.title = `${this.number} ${this.slug}`;
+    this.kind = manifest.kind ?? 'build';
+    this.steps = manifest.steps ?? [];
+    this.usesThreads = manifest.usesThreads ?? false;
+    this.extras = manifest.extras ?? [];
+    this.lessonPath = `${folders.learner}/${id}/README.md`;
+    this.hintsPath = `${folders.learner}/${id}/hints.md`;
+    this.specPath = `test/${id}.spec.ts`;
+  }
+
+  /** The file that the learner writes, or its twin among the solutions or the stubs. */
+  answerPath(folder: string = folders.learner): string {
+    return `${folder}/${this.id}/${this.slug}${this.kind === 'test' ? '.test' : ''}.ts`;
+  }
+}
