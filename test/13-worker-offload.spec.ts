@@ -4,11 +4,13 @@ import { types } from 'node:util';
 import { test } from '@jest/globals';
 import { exitWith, runHeldWork, runWork, shared, threadsStarted } from './scenarios/worker-offload';
 import {
+  endingOf,
   expectFailure,
   expectNothingLeft,
   expectThat,
   falsyValues,
   loadAnswer,
+  newCaller,
   observe,
   type Outcome,
   resultOf,
@@ -36,9 +38,12 @@ const counting = shared(() =>
 
 const throwing = shared(() =>
   runWork(kata.runInWorker, {
-    title: 'The work throws a RangeError.',
+    title: 'The work throws an error of its own class, named ParseError.',
     work: (page: number) => {
-      throw new RangeError(`no page ${page}`);
+      class ParseError extends Error {
+        override name = 'ParseError';
+      }
+      throw new ParseError(`no page ${page}`);
     },
     input: 7,
     ifStuck: "What the work throws arrives as the worker's 'error' event. Does that reject?",
@@ -76,11 +81,11 @@ const aborting = shared(() =>
 );
 
 const twoCalls = shared(async () => {
-  const controller = new AbortController();
-  let callA!: Outcome<string>;
+  const controller = newCaller();
+  let callA!: Outcome<unknown>;
   const run = await runHeldWork(
     (work, input, signal) => {
-      callA = observe(() => kata.runInWorker((name) => name, 'A', controller.signal), 'call A');
+      callA = observe(() => kata.runInWorker(work, input, controller.signal), 'call A');
       const callB = kata.runInWorker(work, input, signal);
       // As any other user of the signal may.
       controller.signal.onabort = null;
@@ -88,7 +93,7 @@ const twoCalls = shared(async () => {
       return callB;
     },
     {
-      title: 'Calls A and B are made together. A is aborted at once.',
+      title: 'Calls A and B are made together, with the same work and input. A is aborted at once.',
       label: 'call B',
       turns: 3,
       ifStuck: notAlone,
@@ -111,13 +116,11 @@ const abortedBefore = (reason: unknown) =>
 
 /** An error that crosses between threads is a copy, so it is compared by what it says. */
 function expectError(call: Outcome<unknown>, wanted: string, pattern: RegExp, cause: string) {
-  const { status, reason, value } = call;
+  const { reason } = call;
   const isError = typeof (reason as Partial<Error> | undefined)?.message === 'string';
-  const ending =
-    status === 'rejected' ? `failed with ${show(reason)}` : `resolved with ${show(value)}`;
   rule(
     isError && pattern.test(show(reason)),
-    `The call should fail with ${wanted}\nIt ${ending}\n\n${cause}`,
+    `The call should fail with ${wanted}\nIt ${endingOf(call)}\n\n${cause}`,
   );
 }
 
@@ -135,7 +138,7 @@ test('resolves with what the work returns', async () => {
     'Does the worker get work.toString() and the input as it is, not as JSON, and post the result back?',
   );
   rule(
-    types.isMap(result) && result.get('plan') === 3 && result.get('reply') === 2,
+    show(result) === "Map(2) { 'plan' => 3, 'reply' => 2 }" && types.isMap(result),
     `The call should resolve with Map(2) { 'plan' => 3, 'reply' => 2 }\nIt resolved with ${show(result)}\n\n` +
       'Does the worker call the revived function with the input, and post what it returns as it is, not as JSON?',
   );
@@ -165,9 +168,11 @@ test('rejects with the error that the work throws', async () => {
 
   expectError(
     call,
-    'RangeError: no page 7',
-    /^RangeError: no page 7$/,
-    "It arrives as the worker's 'error' event. Is it passed on as it is, not wrapped or dropped?",
+    'ParseError: no page 7',
+    /^ParseError: no page 7$/,
+    show(call.reason) === 'Error: no page 7'
+      ? "The message arrived, but not the name. postMessage and new Error(message) both drop a name of one's own. The worker's 'error' event keeps it."
+      : "It arrives as the worker's 'error' event. Is it passed on as it is, not wrapped or dropped?",
   );
 });
 
@@ -237,7 +242,8 @@ test('aborts one call as it starts, and leaves another alone', async () => {
 });
 
 test('resolves with any result, even undefined', async () => {
-  for (const result of [undefined, null, new Error('a result like any other')]) {
+  const likeAFailure = { ok: false, type: 'error', error: 'only data' };
+  for (const result of [undefined, likeAFailure, new Error('a result like any other')]) {
     const { call } = await runWork(kata.runInWorker, {
       title: `The work returns ${show(result)}`,
       work: (input) => input,
@@ -245,7 +251,8 @@ test('resolves with any result, even undefined', async () => {
       ifStuck: 'A message is a result, whatever it holds. Do you test its value?',
     });
 
-    const cause = 'Keep "has a result arrived?" apart from "what is it?".';
+    const cause =
+      'Keep "has a result arrived?" apart from "what is it?". A result may look like anything.';
     expectThat(show(resultOf(call, cause)), cause).toBe(show(result));
   }
 });

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { UserError } from './harness/user-error';
 import { printable, wrap } from './harness/text';
@@ -7,27 +9,27 @@ interface Command {
 }
 
 // Loaded on demand: a command pays only for itself, and a starter holds only the learner's.
-const commands: Record<string, () => Promise<Command>> = {
-  start: () => import('./learner/watch/command'),
-  hint: () => import('./learner/hint'),
-  solution: () => import('./learner/solution'),
-  reset: () => import('./learner/reset'),
-  lab: () => import('./learner/lab'),
-  assistant: () => import('./learner/assistant/command'),
-  'test-solutions': () => import('./learner/test-references'),
-  'solutions-branch': () => import('./instructor/solutions-branch/branch'),
-  grade: () => import('./instructor/grade/command'),
-  gradescope: () => import('./instructor/gradescope/command'),
-  autograde: () => import('./instructor/gradescope/autograde'),
-  init: () => import('./instructor/starter/command'),
-  prove: () => import('./dev/prove/command'),
-  mutate: () => import('./dev/mutate/command'),
-  bench: () => import('./dev/bench/command'),
+const commands: Record<string, string> = {
+  start: 'learner/watch/command.ts',
+  hint: 'learner/hint.ts',
+  solution: 'learner/solution.ts',
+  reset: 'learner/reset.ts',
+  lab: 'learner/lab.ts',
+  assistant: 'learner/assistant/command.ts',
+  'test-solutions': 'learner/test-references.ts',
+  'solutions-branch': 'instructor/solutions-branch/branch.ts',
+  grade: 'instructor/grade/command.ts',
+  gradescope: 'instructor/gradescope/command.ts',
+  autograde: 'instructor/gradescope/autograde.ts',
+  init: 'instructor/starter/command.ts',
+  prove: 'dev/prove/command.ts',
+  mutate: 'dev/mutate/command.ts',
+  bench: 'dev/bench/command.ts',
 };
 
 const usage = `For learners:
   npm start, npm run hint, npm run reset   [-- kata]
-  npm run solution                         [-- kata] [--anyway]
+  npm run solution                         [-- kata] [anyway]
 
 For instructors, as "async-katas <command>" or as "npm run <command> --":
   init <dir> [--katas a,b] [--no-solutions]
@@ -46,7 +48,13 @@ export async function main([name = '', ...args]: string[]): Promise<void> {
   if (isHelp(name)) return console.log(usage);
   try {
     if (!Object.hasOwn(commands, name)) throw new UserError(usage);
-    await (await commands[name]()).run(args);
+    const file = path.join(__dirname, commands[name]);
+    if (!existsSync(file)) {
+      throw new UserError(
+        `"${name}" is not part of this copy. It is in the whole project, async-katas.`,
+      );
+    }
+    await ((await import(file)) as Command).run(args);
   } catch (error) {
     const { code, message, syscall } = error as NodeJS.ErrnoException;
     const isBadOption = code?.startsWith('ERR_PARSE_ARGS');

@@ -1,5 +1,12 @@
-import { play, type Played, type Row, showOnFailure, Timeline } from '../support';
-import { attempt } from '../support/attempt';
+import {
+  newCaller,
+  play,
+  type Played,
+  type Row,
+  showOnFailure,
+  threads,
+  Timeline,
+} from '../support';
 
 type RunInWorker = typeof import('katas/13-worker-offload/worker-offload').runInWorker;
 
@@ -11,26 +18,24 @@ export interface Run {
 }
 
 // The two functions below cross to the worker as text, so they use nothing from outside
-// themselves. The referee sets `__isWorker` there. On the main thread they give up at once.
+// themselves. The referee sets `__waitFor` there. On the main thread they give up at once.
 
 export function exitWith(code: number): string {
-  return '__isWorker' in globalThis ? process.exit(code) : 'ran on the main thread';
+  return '__waitFor' in globalThis ? process.exit(code) : 'ran on the main thread';
 }
 
 /** Stands for a long computation: it holds its thread until the main thread lets it go. */
 function holdThread({ hasBegun, mayEnd }: Record<'hasBegun' | 'mayEnd', Int32Array>): string {
-  if (!('__isWorker' in globalThis)) return 'ran on the main thread';
+  const { __waitFor } = globalThis as { __waitFor?: (flag: Int32Array) => void };
+  if (!__waitFor) return 'ran on the main thread';
   if (!ArrayBuffer.isView(hasBegun)) return 'got a changed input';
   Atomics.store(hasBegun, 0, 1);
-  // The limit is only there to free a main thread that is blocked waiting for this one.
-  for (let tries = 0; tries < 30; tries++) {
-    if (Atomics.wait(mayEnd, 0, 0, 100) !== 'timed-out') return 'let go';
-  }
-  return 'never let go';
+  __waitFor(mayEnd);
+  return 'let go';
 }
 
 export function threadsStarted(): number {
-  return attempt().threads.started;
+  return threads().started;
 }
 
 /** A thread is slow to start, so specs that look at the same scenario share one run of it. */
@@ -38,7 +43,7 @@ export function shared<T extends Run>(scenario: () => Promise<T>): () => Promise
   let saved: T | undefined;
   return async () => {
     const run = (saved ??= await scenario());
-    showOnFailure(() => run.timeline.draw());
+    showOnFailure(() => run.timeline.depict());
     return run;
   };
 }
@@ -46,7 +51,7 @@ export function shared<T extends Run>(scenario: () => Promise<T>): () => Promise
 export async function runWork<I>(
   runInWorker: RunInWorker,
   plan: { title: string; work: (input: I) => unknown; input: I; ifStuck: string },
-  signal: AbortSignal = new AbortController().signal,
+  signal: AbortSignal = newCaller().signal,
 ): Promise<Run> {
   const timeline = new Timeline(plan.title, () => 0);
   const call = await play(() => runInWorker(plan.work, plan.input, signal), plan);
@@ -61,7 +66,7 @@ export async function runHeldWork(
   runInWorker: RunInWorker,
   plan: { title: string; turns: number; abortWith?: Error; label?: string; ifStuck: string },
 ): Promise<Run & { ranToItsEnd: boolean }> {
-  const controller = new AbortController();
+  const controller = newCaller();
   const { signal } = controller;
   const [hasBegun, mayEnd] = [sharedFlag(), sharedFlag()];
   let turn = 0;
@@ -72,7 +77,7 @@ export async function runHeldWork(
   const ticker = setInterval(() => {
     if (Atomics.load(hasBegun, 0) === 0 || bar?.end !== undefined) return;
     bar ??= timeline.begin('the work');
-    if (attempt().threads.running === 0) return timeline.end(bar, true);
+    if (threads().running === 0) return timeline.end(bar, true);
     turn++;
     if (turn === 2 && plan.abortWith) {
       timeline.mark('abort');

@@ -21,6 +21,12 @@ export function timersFired(): { count: number; delayMs: number } {
   return { ...attempt().timers.fired };
 }
 
+/** How many workers the answer has started in this spec, and how many it has left running. */
+export function threads(): { started: number; running: number } {
+  const { started, running } = attempt().threads;
+  return { started, running };
+}
+
 /** A promise for the answer to await, which it notices exactly when it would in plain Node. */
 export function promiseForAnswer<T>(
   executor: (resolve: (value: T) => void, reject: (reason: unknown) => void) => void,

@@ -14,22 +14,27 @@ export function expectThat(actual: unknown, likelyCause: string): ReturnType<typ
 }
 
 /** An assertion in words. It is far cheaper than `expect`, for specs that try many cases. */
-export function rule(holds: boolean, ifBroken: string | (() => string)): asserts holds {
+export function rule(
+  holds: boolean,
+  ifBroken: string | (() => string),
+  /** An error whose stack names the learner's line. */
+  origin?: unknown,
+): asserts holds {
   if (holds) return;
   const message = typeof ifBroken === 'string' ? ifBroken : ifBroken();
-  throw Object.assign(new Error(message), { name: 'BrokenRule' });
+  throw Object.assign(new Error(message), { name: 'BrokenRule', lines: attempt().origin(origin) });
 }
 
-function mismatch(wanted: string, outcome: Outcome<unknown>, likelyCause: string): string {
+function mismatch(wanted: string, outcome: Outcome<unknown>, likelyCause: string): void {
   const { reason } = outcome;
   // An error of the kata's own class was thrown on purpose, so its line is seldom the fault.
-  const origin = isError(reason) && reason.name in globalThis ? attempt().origin(reason) : '';
-  return `The call should ${wanted}\nIt ${endingOf(outcome)}${origin}\n\n${likelyCause}`;
+  const origin = isError(reason) && reason.name in globalThis ? reason : undefined;
+  rule(false, `The call should ${wanted}\nIt ${endingOf(outcome)}\n\n${likelyCause}`, origin);
 }
 
 /** The value of a call that must have resolved. */
 export function resultOf<T>(outcome: Outcome<T>, likelyCause: string = ''): T {
-  rule(outcome.status === 'resolved', () => mismatch('resolve.', outcome, likelyCause));
+  if (outcome.status !== 'resolved') mismatch('resolve.', outcome, likelyCause);
   return asData(outcome.value as T);
 }
 
@@ -39,14 +44,9 @@ export function expectFailure(
   reason: unknown,
   likelyCause: string,
 ): void {
-  rule(outcome.status === 'rejected' && Object.is(outcome.reason, reason), () => {
-    const isCopy = outcome.status === 'rejected' && show(outcome.reason) === show(reason);
-    return mismatch(
-      `fail with ${isCopy ? 'the original ' : ''}${show(reason)}`,
-      outcome,
-      likelyCause,
-    );
-  });
+  if (outcome.status === 'rejected' && Object.is(outcome.reason, reason)) return;
+  const isCopy = outcome.status === 'rejected' && show(outcome.reason) === show(reason);
+  mismatch(`fail with ${isCopy ? 'the original ' : ''}${show(reason)}`, outcome, likelyCause);
 }
 
 /** The call must have failed with an error of this class, named since realms differ. */
@@ -55,9 +55,7 @@ export function expectRefusal(
   className: string,
   likelyCause: string,
 ): void {
-  rule(isRefusal(outcome, className), () =>
-    mismatch(`fail with a ${className}.`, outcome, likelyCause),
-  );
+  if (!isRefusal(outcome, className)) mismatch(`fail with a ${className}.`, outcome, likelyCause);
 }
 
 /** Tries every bad argument, so that one failure lists all those that were not refused. */
@@ -118,7 +116,7 @@ export function newCaller(): AbortController {
 
 /** No timer, thread or channel outlived the call, and no abort listener is left on these signals. */
 export function expectNothingLeft(played: Played<unknown>, ...signals: AbortSignal[]): void {
-  rule(played.leftover === undefined, played.leftover ?? '');
+  rule(played.leftover === undefined, played.leftover ?? '', played.leftoverOrigin);
   const listeners = signals.flatMap((signal) => getEventListeners(signal, 'abort'));
   rule(
     // Node keeps an empty wrapper after `signal.onabort = null`.

@@ -1,4 +1,4 @@
-export { loadAnswer, promiseForAnswer, timersFired } from './attempt';
+export { loadAnswer, promiseForAnswer, threads, timersFired } from './attempt';
 export { allLists, allOrders, falsyValues, range } from './cases';
 export { FakeClock } from './clock';
 export { isSameList, lend } from './data';

@@ -1,4 +1,5 @@
 import { jest } from '@jest/globals';
+import { answerLimits } from '../../tools/harness/limits';
 import { Fault } from '../../tools/harness/referee/results';
 import type { PendingTimer } from '../../tools/harness/referee/timers';
 import { attempt } from './attempt';
@@ -7,6 +8,8 @@ import { isThenable, observe, type Outcome } from './outcome';
 export interface Played<T> extends Outcome<T> {
   /** What was still running once the call and its work had ended. See `expectNothingLeft`. */
   leftover?: string;
+  /** Its stack tells where that was started. */
+  leftoverOrigin?: Error;
 }
 
 interface PlayOptions {
@@ -16,8 +19,8 @@ interface PlayOptions {
   label?: string;
 }
 
-/** No right answer comes near these. They count turns and delays asked for, never real time. */
-const limits = { turns: 5000, realDelayMs: 1500, quietTurns: 10 };
+/** Real turns without activity, after which no message can still be on its way. */
+const quietTurns = 10;
 
 let outsideWork = 0;
 
@@ -50,7 +53,13 @@ export async function play<T>(
     isPromise = isThenable(result);
     return result;
   }, label);
-  await ('clock' in setTimeout ? runVirtualClock(played) : runRealClock(played));
+  const current = attempt();
+  current.playing = played;
+  try {
+    await ('clock' in setTimeout ? runVirtualClock(played) : runRealClock(played));
+  } finally {
+    current.playing = undefined;
+  }
   if (played.status === 'pending') {
     stop(
       `Your promise never settles: it is still pending, and nothing is left to wait for. ${ifStuck}`,
@@ -84,23 +93,23 @@ async function runVirtualClock(played: Played<unknown>): Promise<void> {
 
 async function runRealClock(played: Played<unknown>): Promise<void> {
   const { threads, timers } = attempt();
-  let checkForPoll = pollWatch(limits.realDelayMs);
+  let checkForPoll = pollWatch(answerLimits.realDelayMs);
   let activityWhenAsked: number | undefined;
   for (;;) {
-    const isQuiet = await isQuietFor(limits.quietTurns);
+    const isQuiet = await isQuietFor(quietTurns);
     checkForPoll(isQuiet ? 0 : 1);
     const isPending = played.status === 'pending';
     if (!isPending) noteLeftovers(played, longTimers());
-    const patienceMs = isPending ? limits.realDelayMs : 20;
+    const patienceMs = isPending ? answerLimits.realDelayMs : 20;
     if (threads.isWorking() || outsideWork > 0) {
-      checkForPoll = pollWatch(limits.realDelayMs);
+      checkForPoll = pollWatch(answerLimits.realDelayMs);
       await rest();
     } else if ([...timers.pending.values()].some(({ delay }) => delay <= patienceMs)) {
       if (isQuiet) await rest();
     } else if (isQuiet) {
-      if (threads.running === 0 || activity() === activityWhenAsked) break;
+      if (threads.running === 0 || attempt().activity === activityWhenAsked) break;
       // The workers were at rest, but the answer may have sent one a message since.
-      activityWhenAsked = activity();
+      activityWhenAsked = attempt().activity;
       threads.askAfresh();
     }
   }
@@ -115,19 +124,19 @@ async function runRealClock(played: Played<unknown>): Promise<void> {
 function pollWatch(maxDelayMs: number): (extraTurns: number) => void {
   const { fired } = attempt().timers;
   const start = { ...fired };
-  const share = attempt().isSuspect ? 0.1 : 1;
+  const { share } = attempt();
   let turns = 0;
   return (extraTurns) => {
     turns += extraTurns;
     const isEndless =
-      Math.max(turns, fired.count - start.count) > limits.turns * share ||
+      Math.max(turns, fired.count - start.count) > answerLimits.turns * share ||
       fired.delayMs - start.delayMs > maxDelayMs * share;
     if (isEndless) {
       const [timer] = attempt().timers.pending.values();
       const message =
         'Your code keeps waking up and waiting again, so it was stopped. Is it polling for ' +
         'something that never happens? Await the promise that ends the wait.';
-      attempt().fail(new Fault(message + attempt().origin(timer?.origin), 'runaway'));
+      attempt().fail(new Fault(message, 'runaway', attempt().origin(timer?.origin)));
     }
     throwAnyFault();
   };
@@ -151,19 +160,16 @@ function noteLeftovers(played: Played<unknown>, leftovers: PendingTimer[]): void
   for (const timer of leftovers) {
     played.leftover ??=
       `A ${timer.delay} ms ${timer.kind} is still set, though the call has ended. It would keep ` +
-      `Node running. Is it cleared on every path?${attempt().origin(timer.origin)}`;
+      'Node running. Is it cleared on every path?';
+    played.leftoverOrigin ??= timer.origin;
     if (timer.kind === 'interval') attempt().timers.clear(timer.id);
   }
 }
 
-function activity(): number {
-  return attempt().steps + attempt().timers.fired.count;
-}
-
 async function isQuietFor(turns: number): Promise<boolean> {
-  const before = activity();
-  for (let turn = 0; turn < turns && activity() === before; turn++) await nextTurn();
-  return activity() === before;
+  const before = attempt().activity;
+  for (let turn = 0; turn < turns && attempt().activity === before; turn++) await nextTurn();
+  return attempt().activity === before;
 }
 
 function stop(message: string): never {
@@ -171,9 +177,9 @@ function stop(message: string): never {
 }
 
 function nextTurn(): Promise<void> {
-  return new Promise((resolve) => attempt().nextTurn(resolve));
+  return new Promise(attempt().nextTurn);
 }
 
 function rest(): Promise<void> {
-  return new Promise((resolve) => attempt().rest(resolve));
+  return new Promise(attempt().rest);
 }

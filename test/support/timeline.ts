@@ -1,9 +1,14 @@
 import { attempt, promiseForAnswer } from './attempt';
-import { drawTimeline, type Row } from '../../tools/harness/views/timeline-drawing';
+import type { Picture } from '../../tools/harness/referee/results';
+import {
+  drawTimeline,
+  type Row,
+  type TimelineData,
+} from '../../tools/harness/views/timeline-drawing';
 
 /** Sets the picture that a failure of the running spec will show. */
-export function showOnFailure(draw: () => string): void {
-  attempt().evidence = { draw };
+export function showOnFailure(depict: () => Picture): void {
+  attempt().evidence = { depict };
 }
 
 export function currentTimeline(): Timeline | undefined {
@@ -65,7 +70,11 @@ export class Timeline {
     return this.rows.filter((row) => row.label === label);
   }
 
+  depict(): TimelineData {
+    return { title: this.title, rows: this.rows.slice(0, 500), unit: this.unit };
+  }
+
   draw(): string {
-    return drawTimeline(this.title, this.rows, this.unit);
+    return drawTimeline(this.depict());
   }
 }

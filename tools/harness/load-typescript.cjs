@@ -1,4 +1,4 @@
-require('./check-node.cjs');
+require('./check-install.cjs');
 const { readFileSync } = require('node:fs');
 const { transformSync } = require('esbuild');
 

@@ -1,37 +1,20 @@
-import { statSync } from 'node:fs';
 import { course } from '../harness/course/course';
 import type { Kata } from '../harness/course/kata';
-import { folders } from '../harness/project';
-import { findAnswerFile, isCopyOf, readAnswer } from '../harness/course/answers';
-import { recallProgress, rememberProgress } from '../harness/course/progress';
+import { readAnswer, isUntouched, lastSavedKata } from '../harness/course/answers';
+import { recallVerdict, rememberVerdict } from '../harness/course/progress';
 import { UserError } from '../harness/user-error';
-
-export function isUntouched(kata: Kata): boolean {
-  return isCopyOf(readAnswer(kata), folders.stubs);
-}
 
 /** The specs' verdict on the file as it is now. They are run only if it is not yet known. */
 export async function isGreen(kata: Kata): Promise<boolean> {
   if (isUntouched(kata)) return false;
   const answer = readAnswer(kata);
-  const known = recallProgress(answer);
+  const known = recallVerdict(answer);
   if (known) return known.status === 'passed';
 
   const { judgeOnce } = await import('../harness/engine/engine');
   const verdict = await judgeOnce(answer);
-  rememberProgress(answer, verdict);
+  rememberVerdict(answer, verdict);
   return verdict.status === 'passed';
-}
-
-/** Of the katas that have been started, the one that was saved last. */
-export function lastSavedKata(): Kata | undefined {
-  const savedAt = (kata: Kata): number => {
-    const file = findAnswerFile(kata, folders.learner);
-    return file ? statSync(file).mtimeMs : Infinity;
-  };
-  return course()
-    .katas.toSorted((a, b) => savedAt(b) - savedAt(a) || 0)
-    .find((kata) => !isUntouched(kata));
 }
 
 /** The kata that was saved last, unless it is green. Then the first that is not. */

@@ -1,10 +1,10 @@
 import { readdirSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import type { Findings, Lab } from '../../labs/support/lab';
-import { paint, paragraphs } from '../harness/views/terminal';
+import { paint } from '../harness/views/terminal';
 import { inProject } from '../harness/project';
 import { UserError } from '../harness/user-error';
-import { indent, wrap } from '../harness/text';
+import { indent, paragraphs, wrap } from '../harness/text';
 
 const letters = [...'abcdefgh'];
 

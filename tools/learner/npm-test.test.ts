@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { poolThatFirst, rightPool, unorderedPool } from '../dev/testing/pools';
-import { cli, npmTest } from '../dev/testing/processes';
+import { cli, type Finished, npmTest, startJest } from '../dev/testing/processes';
 import { fileOf, newStarter, read, solutionOf, stubOf, write } from '../dev/testing/workspace';
 
 const starter = newStarter(['bounded-pool', 'batch-sum', 'team-assistant']);
@@ -20,7 +20,7 @@ test('a started kata shows its first failure in full, its logs, and the others b
   const { output } = await npmTest(starter, 'bounded-pool');
 
   expect(output).toMatch(
-    /✗ 04 bounded-pool › gives the results in input order[^]*█[^]*│ loaded[^]*Also failing/,
+    /✗ 04 bounded-pool › gives the results in input order[^]*Received[^]*█[^]*│ loaded[^]*Also failing/,
   );
   expect(output.match(/Received/g)).toHaveLength(1);
 });
@@ -67,12 +67,50 @@ test('a runaway and an exit are red, while another kata still gets its verdict',
   );
 });
 
-test('a call that no guard can stop ends the run, and names its spec', async () => {
-  savePool(poolThatFirst('/^(a+)+$/.test("a".repeat(60) + "b");'));
-  const { code, output } = await npmTest(starter, '4');
+test.each([
+  ['never returns', '/^(a+)+$/.test("a".repeat(60) + "b");', /regular expression/],
+  ['takes all memory', 'Array(1e9).fill(0);', /memory/],
+  ['patches Node', 'require("events").prototype.emit = null;', /cannot replace/],
+])(
+  'a call that %s is red, and the other katas keep their verdicts',
+  async (_, statements, cause) => {
+    savePool(poolThatFirst(statements));
+    write(starter, fileOf('batch-sum'), solutionOf('batch-sum'));
+    const { code, output } = await npmTest(starter, '4', '9');
 
-  expect(code).not.toBe(0);
-  expect(output).toMatch(/✗ 04 bounded-pool › runs one task[^]*regular expression/);
+    expect(code).toBe(1);
+    expect(output).toMatch(cause);
+    expect(output).toMatch(/✗ 04 bounded-pool +0.*\n✓ 09 batch-sum/);
+  },
+);
+
+test('a plain run skips what is unchanged, and shows what a full run does', async () => {
+  const folder = newStarter(['start-together', 'bounded-pool', 'batch-sum', 'team-assistant']);
+  write(folder, fileOf('start-together'), solutionOf('start-together'));
+  write(folder, fileOf('bounded-pool'), unorderedPool);
+  await npmTest(folder);
+  write(folder, fileOf('batch-sum'), solutionOf('batch-sum'));
+  const unchangedIn = ({ output }: Finished) => output.match(/\d\d(?= .* unchanged\n)/g);
+
+  const [plain, full] = [
+    await npmTest(folder),
+    await startJest(folder, [], { CI: 'true' }).finished,
+  ];
+
+  expect([unchangedIn(plain), unchangedIn(full)]).toEqual([['02', '04'], null]);
+  const withoutNotes = plain.output.replace(/ {2}unchanged|What is unchanged.*\n\n/g, '');
+  expect({ ...plain, output: withoutNotes }).toEqual(full);
+  for (const file of ['test/support/play.ts', 'tools/harness/limits.ts']) {
+    write(folder, file, `${read(folder, file)}\n`);
+    expect(unchangedIn(await npmTest(folder))).toBeNull();
+  }
+});
+
+test('coverage does not turn a right kata red', async () => {
+  const folder = newStarter(['worker-offload']);
+  write(folder, fileOf('worker-offload'), solutionOf('worker-offload'));
+
+  expect(await npmTest(folder, '--coverage')).toMatchObject({ code: 0 });
 });
 
 test("the solutions are judged without touching the learner's files", async () => {

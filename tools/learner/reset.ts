@@ -1,6 +1,6 @@
 import { constants, copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { parseArgs } from 'node:util';
+import { readArguments } from '../harness/arguments';
 import type { Kata } from '../harness/course/kata';
 import { folders, inProject } from '../harness/project';
 import { findAnswerFile, readAnswer } from '../harness/course/answers';
@@ -21,7 +21,7 @@ function backUp(kata: Kata, file: string): string {
 }
 
 export async function run(args: string[]): Promise<void> {
-  const { positionals } = parseArgs({ args, allowPositionals: true });
+  const { positionals } = readArguments(args, {});
   const kata = namedKata(positionals) ?? (await currentKata());
   if (readAnswer(kata).source === readAnswer(kata, folders.stubs).source) {
     return console.log(`${kata.answerPath()} is already the stub.`);

@@ -1,12 +1,13 @@
-import { parseArgs } from 'node:util';
+import { readArguments } from '../harness/arguments';
 import { course } from '../harness/course/course';
 import type { Kata } from '../harness/course/kata';
 import { folders, readText } from '../harness/project';
-import { findAnswerFile } from '../harness/course/answers';
-import { paint, paragraphs } from '../harness/views/terminal';
+import { findAnswerFile, lastSavedKata } from '../harness/course/answers';
+import { paragraphs } from '../harness/text';
+import { paint } from '../harness/views/terminal';
 import { UserError } from '../harness/user-error';
 import { asPlainText } from '../harness/markdown';
-import { isGreen, lastSavedKata, namedKata } from './current';
+import { isGreen, namedKata } from './current';
 
 const noSolutions = 'This starter was made without solutions. Ask your instructor for them.';
 
@@ -22,18 +23,17 @@ export function solutionText(kata: Kata): string {
 }
 
 export async function run(args: string[]): Promise<void> {
-  const { values, positionals } = parseArgs({
-    args,
-    allowPositionals: true,
-    options: { anyway: { type: 'boolean' } },
-  });
-  const kata = namedKata(positionals) ?? lastSavedKata() ?? course().katas[0];
+  const { values, positionals } = readArguments(args, { anyway: { type: 'boolean' } });
+  // As a plain word it reaches this command even where the shell drops the "--" before it.
+  const names = positionals.filter((word) => word !== 'anyway');
+  const isAnyway = values.anyway || names.length < positionals.length;
+  const kata = namedKata(names) ?? lastSavedKata() ?? course().katas[0];
   if (!hasSolution(kata)) throw new UserError(noSolutions);
-  if (!values.anyway && !(await isGreen(kata))) {
+  if (!isAnyway && !(await isGreen(kata))) {
     throw new UserError(
       `${kata.title} is not green yet.\n` +
         `  For a nudge:        npm run hint -- ${kata.number}\n` +
-        `  To see it anyway:   npm run solution -- ${kata.number} --anyway`,
+        `  To see it anyway:   npm run solution -- ${kata.number} anyway`,
     );
   }
   console.log(solutionText(kata));

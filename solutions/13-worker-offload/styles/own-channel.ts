@@ -7,7 +7,7 @@ import {
   workerData,
 } from 'node:worker_threads';
 
-type Reply<O> = { result: O } | { error: unknown };
+type Reply<O> = { result: O } | { name: string; message: string };
 
 export async function runInWorker<I, O>(
   work: (input: I) => O,
@@ -32,7 +32,7 @@ export async function runInWorker<I, O>(
         }
       });
     });
-    if ('error' in reply) throw reply.error;
+    if ('message' in reply) throw Object.assign(new Error(), reply);
     return reply.result;
   } finally {
     ended.abort();
@@ -50,7 +50,8 @@ if (!isMainThread) {
     try {
       port.postMessage({ result: revive(source)(input) });
     } catch (error) {
-      port.postMessage({ error });
+      const { name, message } = error as Error;
+      port.postMessage({ name, message });
     }
   });
 }

@@ -28,6 +28,9 @@ const configs = {
   stock: { ...shared, transform: { '\\.ts$': ['ts-jest', { tsconfig: 'tsconfig.stock.json' }] } },
 };
 
+/** This project's config with Jest's own runner: the referee, but no engine. */
+export const plainRunner = ['--runner=jest-runner'];
+
 export function configArgs(name: keyof typeof configs): string[] {
   return ['--config', `${name}.config.ts`];
 }

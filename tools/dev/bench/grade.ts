@@ -9,7 +9,7 @@ import { inParallel } from '../../harness/jobs';
 import { mistakesOf, stylesOf } from '../prove/bank';
 import { startCli, startJest } from '../testing/processes';
 import { fileOf, newFolder, solutionOf, write } from '../testing/workspace';
-import { edited, solvedStarter } from './baselines';
+import { edited, plainRunner, solvedStarter } from './baselines';
 import { printRow, succeeds, timed } from './measure';
 
 const jobs = Math.min(os.availableParallelism(), 6);
@@ -76,11 +76,8 @@ async function jestMsPerStudent(
   const starter = solvedStarter();
   const judge = async (student: string): Promise<void> => {
     const env = { KATAS_ANSWERS: path.join(folder, student, 'katas') };
-    const { output } = await startJest(
-      starter,
-      set.map(({ id }) => id),
-      env,
-    ).finished;
+    const { output } = await startJest(starter, [...plainRunner, ...set.map(({ id }) => id)], env)
+      .finished;
     if (output.match(/\d+\/\d+ specs/g)?.length !== set.length) throw new Error(output);
   };
   await judge(students[0]);

@@ -24,14 +24,15 @@ beforeEach(() => {
   const attempt = {
     exported: (name: string) => answer[name],
     Promise,
-    origin: () => '',
+    origin: () => [],
+    share: 1,
     depth: 1,
     faultStrayRejection: () => {},
     nextTurn: realImmediate,
     rest: (callback: () => void) => realTimeout(callback, 1),
     timers: { pending: new Map(), fired: { count: 0, delayMs: 0 } },
     threads: { isWorking: () => false, askAfresh: () => {} },
-    get steps() {
+    get activity() {
       return steps;
     },
   };

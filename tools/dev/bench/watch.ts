@@ -3,7 +3,7 @@ import { course } from '../../harness/course/course';
 import type { Kata } from '../../harness/course/kata';
 import { type Running, startCli, startJest, stopAll } from '../testing/processes';
 import { fileOf, solutionOf, write } from '../testing/workspace';
-import { configArgs, edited, needsReferee, solvedStarter } from './baselines';
+import { configArgs, edited, needsReferee, plainRunner, solvedStarter } from './baselines';
 import { ms, printRow, race, ratio, timed } from './measure';
 
 const ourVerdict = /✓ .* \d+\/\d+ specs/;
@@ -46,7 +46,7 @@ export async function benchWatch(): Promise<void> {
       await saver(forOurs, kata, startCli(forOurs, ['start', kata.id]), ourVerdict),
     ];
     if (needsReferee(kata)) {
-      contenders.push(await jestWatch(forTuned, [], ourVerdict));
+      contenders.push(await jestWatch(forTuned, plainRunner, ourVerdict));
     } else {
       contenders.push(await jestWatch(forTuned, configArgs('tuned'), jestVerdict));
       contenders.push(await jestWatch(forStock, configArgs('stock'), jestVerdict));

@@ -13,6 +13,8 @@ export interface KnownAnswer extends Answer {
 export interface Mistake extends KnownAnswer {
   /** The spec that a learner would see fail first. */
   failsFirst: string;
+  /** Some words of the message that they would see. */
+  says?: string;
 }
 
 /** The right answers in other styles: `solutions/<kata>/styles/*.ts`. */
@@ -32,6 +34,7 @@ export function mistakesOf(kata: Kata): Mistake[] {
   const reference = readAnswer(kata, folders.solutions).source ?? '';
   return sectionsOf(readText(page)).map(({ heading: name, body }) => {
     const failsFirst = /^Fails first: `(.+)`$/m.exec(body)?.[1];
+    const says = /^Says: (`+) ?(.+?) ?\1$/m.exec(body)?.[2];
     const blocks = codeBlocksOf(body);
     if (!failsFirst || blocks.length === 0) {
       throw new UserError(`${page}: "${name}" needs a "Fails first:" line and a code block.`);
@@ -41,7 +44,7 @@ export function mistakesOf(kata: Kata): Mistake[] {
         language === 'diff' ? applyDiff(text, code, `${page}: "${name}"`) : code,
       reference,
     );
-    return { kata, name, file: kata.answerPath(), source, failsFirst };
+    return { kata, name, file: kata.answerPath(), source, failsFirst, says };
   });
 }
 

@@ -6,7 +6,7 @@ import { type Answer, readAnswer } from '../../harness/course/answers';
 import { countPassed, failedSpecs, type Verdict } from '../../harness/course/verdict';
 import { UserError } from '../../harness/user-error';
 import { details, failureInFull } from '../../harness/views/terminal';
-import { mistakesOf, stylesOf } from './bank';
+import { type Mistake, mistakesOf, stylesOf } from './bank';
 
 /** What is said of one answer, and can turn out false. */
 export interface Claim {
@@ -15,6 +15,8 @@ export interface Claim {
   /** Says what is wrong with the verdict, if anything. */
   objection(verdict: Verdict): string | false;
 }
+
+const folded = (text: string): string => text.replace(/\s+/g, ' ');
 
 function isRight(name: string, answer: Answer): Claim {
   return {
@@ -25,15 +27,18 @@ function isRight(name: string, answer: Answer): Claim {
   };
 }
 
-function isWrong(name: string, answer: Answer, failsFirst?: string): Claim {
+function isWrong(name: string, answer: Answer & Partial<Mistake>): Claim {
+  const { failsFirst, says = '' } = answer;
   return {
     name,
     answer,
     objection(verdict) {
       const first = failedSpecs(verdict).at(0);
       const isCaught = first && first.fault !== 'unusable';
-      if (isCaught && first.name === (failsFirst ?? first.name)) return false;
       const seen = first ? failureInFull(answer.kata, first) : 'It passes.';
+      if (isCaught && first.name === (failsFirst ?? first.name)) {
+        return !folded(seen).includes(folded(says)) && `should say "${says}".\n\n${seen}`;
+      }
       return `should fail ${failsFirst ? `first at "${failsFirst}"` : 'a spec'}.\n\n${seen}`;
     },
   };
@@ -51,9 +56,7 @@ export function bankClaims(kata: Kata): Claim[] {
         `should load and fail every spec, but is "${verdict.status}" with ${countPassed(verdict)} passed.`,
     },
     ...stylesOf(kata).map((style) => isRight(`the style ${style.name}`, style)),
-    ...mistakesOf(kata).map((mistake) =>
-      isWrong(`the mistake "${mistake.name}"`, mistake, mistake.failsFirst),
-    ),
+    ...mistakesOf(kata).map((mistake) => isWrong(`the mistake "${mistake.name}"`, mistake)),
   ];
 }
 

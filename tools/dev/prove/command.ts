@@ -1,5 +1,5 @@
 import os from 'node:os';
-import { parseArgs } from 'node:util';
+import { readArguments } from '../../harness/arguments';
 import { course } from '../../harness/course/course';
 import type { Kata } from '../../harness/course/kata';
 import { countPassed, failedSpecs, type Verdict } from '../../harness/course/verdict';
@@ -42,7 +42,7 @@ async function deepProblems(passing: Claim[], chosen: readonly Kata[]): Promise<
 
 /** Proves the specs: right answers pass, stubs fail everywhere, and each mistake is caught. */
 export async function run(args: string[]): Promise<void> {
-  const { values, positionals } = parseArgs({ args, allowPositionals: true, options });
+  const { values, positionals } = readArguments(args, options);
   const { round } = values;
   const chosen = course().choose(positionals);
   const claims = chosen.flatMap((kata) =>

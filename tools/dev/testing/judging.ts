@@ -2,6 +2,7 @@ import { afterAll, beforeAll } from '@jest/globals';
 import { course } from '../../harness/course/course';
 import { failedSpecs, type Verdict } from '../../harness/course/verdict';
 import { Engine, specsOf } from '../../harness/engine/engine';
+import { failureText } from '../../harness/views/failure';
 
 export type Judged = Verdict & {
   /** The first failure, on one line. */
@@ -18,6 +19,7 @@ export function judgeFor(name: string): (source: string | undefined) => Promise<
   afterAll(() => engine.close());
   return async (source) => {
     const [verdict] = await engine.judge([{ kata, file: kata.answerPath(), source }]);
-    return { ...verdict, message: failedSpecs(verdict).at(0)?.failure?.replace(/\s+/g, ' ') ?? '' };
+    const failure = failedSpecs(verdict).at(0)?.failure;
+    return { ...verdict, message: failure ? failureText(failure).replace(/\s+/g, ' ') : '' };
   };
 }

@@ -17,7 +17,7 @@ export interface Running {
 }
 
 export function start(cwd: string, command: string, args: string[], env: object = {}): Running {
-  const child = spawn(command, args, { cwd, env: { ...process.env, ...env } });
+  const child = spawn(command, args, { cwd, env: { ...process.env, CI: '', ...env } });
   children.push(child);
   let output = '';
   let seen = 0;

@@ -1,6 +1,7 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { fingerprint } from '../referee/compile';
+import { course } from './course';
 import type { Kata } from './kata';
 import { folders, inProject, readText } from '../project';
 
@@ -41,4 +42,19 @@ export function isCopyOf({ kata, source }: Answer, folder: string): boolean {
   if (source === original) return true;
   if (!fingerprints.has(original)) fingerprints.set(original, fingerprint(original));
   return fingerprint(source) === fingerprints.get(original);
+}
+
+export function isUntouched(kata: Kata): boolean {
+  return isCopyOf(readAnswer(kata), folders.stubs);
+}
+
+/** Of the katas that have been started, the one that was saved last. */
+export function lastSavedKata(): Kata | undefined {
+  const savedAt = (kata: Kata): number => {
+    const file = findAnswerFile(kata, folders.learner);
+    return file ? statSync(file).mtimeMs : Infinity;
+  };
+  return course()
+    .katas.toSorted((a, b) => savedAt(b) - savedAt(a) || 0)
+    .find((kata) => !isUntouched(kata));
 }

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { inProject } from '../project';
+import { filesIn, inProject } from '../project';
 import type { Answer } from './answers';
 import { countPassed, type Status, type Verdict } from './verdict';
 
@@ -24,39 +24,54 @@ export function readState(name: string): Record<string, unknown> {
   }
 }
 
-export function writeState(name: string, state: object): void {
+/** Says whether it could. */
+export function writeState(name: string, state: object): boolean {
   const file = inProject('.katas', name);
   try {
     mkdirSync(path.dirname(file), { recursive: true });
     writeFileSync(file, JSON.stringify(state));
+    return true;
   } catch {
     // A read-only folder must not cost the learner a verdict.
+    return false;
   }
 }
 
-let specsDigest: string | undefined;
+/** The files that decide a verdict, besides the answer. */
+export function judgingFiles(): string[] {
+  return ['test', 'tools/harness', 'package.json'].flatMap(filesIn);
+}
+
+let digest: string | undefined;
+
+/** Changes with the specs, the harness, the packages and Node. It is worked out once. */
+export function judgingDigest(): string {
+  digest ??= judgingFiles()
+    .reduce(
+      (hash, file) => hash.update(file).update(readFileSync(inProject(file))),
+      createHash('sha1').update(process.version),
+    )
+    .digest('hex');
+  return digest;
+}
+
+/** Call this when one of `judgingFiles` has changed. */
+export function forgetJudgingDigest(): void {
+  digest = undefined;
+}
 
 /** Ties a remembered verdict to the answer and the specs that gave it, and to its own content. */
-function seal(answer: Answer, { status, passed, total }: Partial<Progress>): string {
-  specsDigest ??= ['test', 'tools/harness']
-    .flatMap((folder) =>
-      readdirSync(inProject(folder), { recursive: true, encoding: 'utf8' })
-        .filter((file) => /\.(ts|cjs)$/.test(file))
-        .map((file) => inProject(folder, file)),
-    )
-    .reduce((hash, file) => hash.update(readFileSync(file)), createHash('sha1'))
-    .digest('hex');
-  const sealed = JSON.stringify([specsDigest, answer.source, status, passed, total]);
+function seal(answer: Answer, verdict: unknown): string {
+  const sealed = JSON.stringify([judgingDigest(), answer.source, verdict]);
   return createHash('sha1').update(sealed).digest('hex');
 }
 
-export function rememberProgress(answer: Answer, verdict: Verdict): void {
-  const progress = progressOf(verdict);
-  writeState(`progress/${answer.kata.id}.json`, { ...progress, seal: seal(answer, progress) });
+export function rememberVerdict(answer: Answer, verdict: Verdict): void {
+  writeState(`progress/${answer.kata.id}.json`, { verdict, seal: seal(answer, verdict) });
 }
 
 /** The last verdict on exactly this code, if there is one. */
-export function recallProgress(answer: Answer): Progress | undefined {
+export function recallVerdict(answer: Answer): Verdict | undefined {
   const stored = readState(`progress/${answer.kata.id}.json`);
-  return stored.seal === seal(answer, stored) ? (stored as unknown as Progress) : undefined;
+  return stored.seal === seal(answer, stored.verdict) ? (stored.verdict as Verdict) : undefined;
 }

@@ -6,7 +6,11 @@ export type Status = 'passed' | 'failed' | 'not-started' | 'missing' | 'error' |
 
 export interface Verdict {
   status: Status;
+  /** The specs that were run. */
   specs: SpecResult[];
+  skipped: number;
+  /** The answer patched something that it shares with the process that ran it. */
+  isTampered?: boolean;
 }
 
 export function countPassed({ specs }: Pick<Verdict, 'specs'>): number {
@@ -17,8 +21,10 @@ export function failedSpecs({ specs }: Pick<Verdict, 'specs'>): SpecResult[] {
   return specs.filter((spec) => spec.failure !== undefined);
 }
 
-export function verdictOn(answer: Answer, specs: SpecResult[]): Verdict {
-  return { status: statusOf(answer, specs), specs };
+/** A spec that was skipped has no result. */
+export function verdictOn(answer: Answer, results: readonly (SpecResult | undefined)[]): Verdict {
+  const specs = results.filter((result) => result !== undefined);
+  return { status: statusOf(answer, specs), specs, skipped: results.length - specs.length };
 }
 
 function statusOf(answer: Answer, specs: SpecResult[]): Status {

@@ -1,9 +1,10 @@
 import { readFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
 import path from 'node:path';
 import { build, type Plugin, transform } from 'esbuild';
 import { inProject } from '../project';
 import { UserError } from '../user-error';
-import { workerScript } from '../referee/worker-script';
+import { bundling, workerScript } from '../referee/worker-script';
 
 /** For each kata id, its spec files: the public one, then any private ones. */
 export type SpecFiles = Record<string, string[]>;
@@ -25,9 +26,9 @@ const resolveForJudge: Plugin = {
       }),
     );
     // Private specs import the support code by this name, wherever they are kept.
-    builder.onResolve({ filter: /^async-katas\// }, ({ path: name, kind }) =>
-      builder.resolve(name.replace('async-katas', '.'), { kind, resolveDir: inProject('test') }),
-    );
+    builder.onResolve({ filter: /^async-katas\// }, ({ path: name }) => ({
+      path: createRequire(inProject('package.json')).resolve(name),
+    }));
     // A spec file becomes a function, so that its specs can be declared more than once.
     builder.onLoad({ filter: /\.spec\.ts$/ }, async ({ path: file }) => {
       const source = await readFile(file, 'utf8');
@@ -37,21 +38,18 @@ const resolveForJudge: Plugin = {
   },
 };
 
-/** Writes the one file that a judge process runs: Jest's parts, the referee and the specs. */
-export async function bundleJudge(specFiles: SpecFiles, outfile: string): Promise<void> {
+/** The one file that a judge process runs: Jest's parts, the referee and the specs. */
+export async function bundleJudge(specFiles: SpecFiles): Promise<string> {
   const katas = Object.entries(specFiles).map(
     ([id, files]) => `'${id}': [${files.map((file) => `require(${JSON.stringify(file)})`).join()}]`,
   );
   try {
-    await build({
+    const { outputFiles } = await build({
+      ...bundling,
       stdin: {
         contents: `require('./judge').serve({${katas.join()}}, ${JSON.stringify(workerScript())})`,
         resolveDir: __dirname,
       },
-      outfile,
-      bundle: true,
-      platform: 'node',
-      target: 'node20',
       conditions: ['require'],
       // jest-circus looks up where jest-each lives, only to trim stack traces.
       define: { 'require.resolve': 'String' },
@@ -59,6 +57,7 @@ export async function bundleJudge(specFiles: SpecFiles, outfile: string): Promis
       plugins: [resolveForJudge],
       logLevel: 'silent',
     });
+    return outputFiles[0].text;
   } catch (error) {
     throw new UserError(`The specs could not be compiled. ${(error as Error).message}`);
   }

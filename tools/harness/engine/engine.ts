@@ -1,96 +1,160 @@
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type { Kata } from '../course/kata';
-import { inProject } from '../project';
 import type { Answer } from '../course/answers';
+import { course } from '../course/course';
+import type { Kata } from '../course/kata';
+import { judgingDigest, readState, writeState } from '../course/progress';
 import { type Verdict, verdictOn } from '../course/verdict';
+import { judgeLimits } from '../limits';
+import { inProject } from '../project';
 import { compile } from '../referee/compile';
+import type { Program } from '../referee/program';
 import { bundleJudge, type SpecFiles } from './bundle';
-import { JudgeProcess } from './judge-process';
+import { type FileResults, JudgeProcess, NotJudged } from './judge-process';
 
 export const endingSignals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+export interface EngineOptions {
+  /** Reusing a process that is still clean is quicker. It suits answers that share one author. */
+  reusesProcesses?: boolean;
+  /** How many times the everyday number of schedules to try. */
+  depth?: number;
+  /** As Jest's `-t`. */
+  namePattern?: string;
+}
 
 export function specsOf(katas: readonly Kata[]): SpecFiles {
   return Object.fromEntries(katas.map((kata) => [kata.id, [inProject(kata.specPath)]]));
 }
 
-/** Judges answers as `npm test` does, but faster and in isolation. Serves every other command. */
+/** Judges answers as Jest does, but faster and in isolation. */
 export class Engine {
   readonly #folder = realpathSync(mkdtempSync(path.join(os.tmpdir(), 'async-katas-')));
   readonly #bundle = path.join(this.#folder, 'judge.cjs');
   #processes: JudgeProcess[] = [];
-  #idle: JudgeProcess[] = [];
+  readonly #idle: JudgeProcess[] = [];
 
   private constructor(
-    private readonly reusesProcesses: boolean,
-    private readonly depth: number,
+    private readonly specFiles: SpecFiles,
+    code: string,
+    private readonly options: EngineOptions,
   ) {
     process.on('exit', this.close);
     for (const signal of endingSignals) process.on(signal, exitUnlessHandled);
+    writeFileSync(this.#bundle, code);
   }
 
-  /** Reusing a process that is still clean is quicker. It suits answers that share one author. */
-  static async start(
-    specFiles: SpecFiles,
-    { reusesProcesses = false, depth = 1 } = {},
-  ): Promise<Engine> {
-    const engine = new Engine(reusesProcesses, depth);
-    await bundleJudge(specFiles, engine.#bundle);
-    return engine;
+  static async start(specFiles: SpecFiles, options: EngineOptions = {}): Promise<Engine> {
+    return new Engine(specFiles, await bundleJudge(specFiles), options);
   }
 
-  /** Starts processes now, so that the next `count` calls to `judge` need not wait for one. */
-  keepReady(count: number): void {
-    this.#idle = this.#idle.filter(({ isAlive }) => isAlive);
-    while (this.#idle.length < count) this.#idle.unshift(this.#spawn());
+  /** For the learner's own answers, on the public specs. Their bundle is kept in `.katas/`. */
+  static async forLearner(namePattern?: string): Promise<Engine> {
+    const specFiles = specsOf(course().katas);
+    const [digest, kept] = [judgingDigest(), readState('judge.json')];
+    const code = kept.digest === digest ? String(kept.code) : await bundleJudge(specFiles);
+    if (kept.digest !== digest) writeState('judge.json', { digest, code });
+    return new Engine(specFiles, code, { reusesProcesses: true, namePattern });
   }
 
-  /** Judges one person's answers, one after another. */
+  /** Starts processes now, so that the next `count` answers to this kata need not wait for one. */
+  keepReady(count: number, { usesThreads }: Pick<Kata, 'usesThreads'>): void {
+    const ready = this.#idle.filter((judge) => suits(judge, usesThreads)).length;
+    for (let more = count - ready; more > 0; more--) this.#idle.unshift(this.#spawn(usesThreads));
+  }
+
+  /** The names of a kata's public specs. None is run. */
+  async specNames(kata: Kata): Promise<string[]> {
+    const { names } = await this.#run(kata, 0, undefined, this.#idle);
+    return names;
+  }
+
+  /** Judges one person's answers, one after another. It throws `NotJudged` if the machine fails. */
   async judge(answers: readonly Answer[], signal?: AbortSignal): Promise<Verdict[]> {
-    let judge: JudgeProcess | undefined;
-    const stop = (): void => judge?.kill();
+    const own: JudgeProcess[] = [];
+    const stop = (): void => own.forEach((judge) => judge.kill());
+    const programs = answers.map((answer) =>
+      compile(answer, path.join(this.#folder, path.basename(answer.kata.answerPath()))),
+    );
+    const files = answers.map((): FileResults[] => []);
+    // Every public file comes first. An answer can then carry nothing from a private one to them.
+    const runs = answers
+      .flatMap(({ kata }, at) => this.specFiles[kata.id].map((_, file) => ({ kata, at, file })))
+      .sort((a, b) => a.file - b.file);
     signal?.addEventListener('abort', stop);
     try {
-      const verdicts: Verdict[] = [];
-      for (const answer of answers) {
-        signal?.throwIfAborted();
-        while (!judge?.isAlive) judge = this.#idle.pop() ?? this.#spawn();
-        const program = compile(answer, path.join(this.#folder, `${answer.kata.slug}.ts`));
-        verdicts.push(
-          verdictOn(
-            answer,
-            await judge.run({ kataId: answer.kata.id, program, depth: this.depth }),
-          ),
-        );
+      for (const { kata, at, file } of runs) {
+        files[at].push(await this.#run(kata, file, programs[at], own, signal));
       }
-      return verdicts;
+      return answers.map((answer, at) => verdictFrom(answer, files[at]));
     } finally {
       signal?.removeEventListener('abort', stop);
-      if (this.reusesProcesses && judge?.isAlive) this.#idle.push(judge);
+      const isReusable = this.options.reusesProcesses && runs.every(({ file }) => file === 0);
+      if (isReusable) this.#idle.push(...own.filter(({ isAlive }) => isAlive));
       else stop();
-      // What a killed process leaves is no verdict on the answer.
-      signal?.throwIfAborted();
     }
+  }
+
+  /** Runs one spec file on one of `own`, which gains a process if none of its own will do. */
+  async #run(
+    { id: kataId, usesThreads }: Kata,
+    file: number,
+    program: Program | undefined,
+    own: JudgeProcess[],
+    signal?: AbortSignal,
+  ): Promise<FileResults> {
+    const { depth = 1, namePattern } = this.options;
+    for (let tries = 1; ; tries++) {
+      signal?.throwIfAborted();
+      let judge = own.find((each) => suits(each, usesThreads));
+      if (!judge) own.push((judge = this.#take(usesThreads)));
+      try {
+        return await judge.run({ kataId, file, program, depth, namePattern });
+      } catch (error) {
+        signal?.throwIfAborted();
+        if (!(error instanceof NotJudged) || tries === judgeLimits.tries) throw error;
+      }
+    }
+  }
+
+  #take(usesThreads: boolean): JudgeProcess {
+    const index = this.#idle.findLastIndex((judge) => suits(judge, usesThreads));
+    return index < 0 ? this.#spawn(usesThreads) : this.#idle.splice(index, 1)[0];
   }
 
   readonly close = (): void => {
     process.off('exit', this.close);
     for (const signal of endingSignals) process.off(signal, exitUnlessHandled);
     for (const judge of this.#processes) judge.kill();
-    rmSync(this.#folder, { recursive: true, force: true, maxRetries: 5 });
+    try {
+      rmSync(this.#folder, { recursive: true, force: true, maxRetries: 5 });
+    } catch {
+      // A temporary file that stays behind must not cost anyone their results.
+    }
   };
 
-  #spawn(): JudgeProcess {
-    const judge = new JudgeProcess(this.#bundle);
+  #spawn(usesThreads: boolean): JudgeProcess {
+    const judge = new JudgeProcess(this.#bundle, usesThreads);
     this.#processes = [...this.#processes.filter(({ isAlive }) => isAlive), judge];
     return judge;
   }
 }
 
-/** For a command that needs one verdict, and no engine after it. */
+function suits(judge: JudgeProcess, usesThreads: boolean): boolean {
+  return judge.isAlive && judge.mayStartThreads === usesThreads;
+}
+
+function verdictFrom(answer: Answer, files: readonly FileResults[]): Verdict {
+  const results = files.flatMap((file, index) =>
+    file.results.map((result) => result && { ...result, isPrivate: index > 0 }),
+  );
+  return { ...verdictOn(answer, results), isTampered: files.some((file) => file.isTampered) };
+}
+
+/** For a command that needs one verdict on the learner's file, and no engine after it. */
 export async function judgeOnce(answer: Answer, signal?: AbortSignal): Promise<Verdict> {
-  const engine = await Engine.start(specsOf([answer.kata]));
+  const engine = await Engine.forLearner();
   const [verdict] = await engine.judge([answer], signal).finally(engine.close);
   return verdict;
 }

@@ -75,6 +75,48 @@ test.each([
     'failed',
     /process\.exit.*pool\.ts:2 /,
   ],
+  [
+    'an open channel',
+    'new MessageChannel().port1.onmessage = () => {};',
+    'failed',
+    /MessageChannel is still open/,
+  ],
+  [
+    'a thread',
+    'new (require("worker_threads").Worker)(__filename);',
+    'failed',
+    /cannot start a Worker/,
+  ],
+  [
+    'a busy-wait',
+    'const end = Date.now() + 5; while (Date.now() < end);',
+    'timeout',
+    /virtual one/,
+  ],
+  [
+    'busy turns without end',
+    'for (;;) { for (let i = 0; i < 1e6; i++); await new Promise((r) => setImmediate(r)); }',
+    'timeout',
+    /kept busy/,
+  ],
+  [
+    'an error that cannot be read',
+    'throw new Proxy({}, { get() { throw 1; }, getPrototypeOf() { throw 2; } });',
+    'failed',
+    /It failed with/,
+  ],
+  [
+    'what Node 20 lacks',
+    'delete Promise.withResolvers; Promise.withResolvers();',
+    'failed',
+    /withResolvers needs Node 22.*pool\.ts:2 /,
+  ],
+  [
+    'a broken rule and a stray rejection',
+    'Promise.reject(new Error("lost")); return [];',
+    'failed',
+    /^Expected.*also rejected.*Error: lost/,
+  ],
   ['a thrown error', 'null.length;', 'failed', /TypeError.*pool\.ts:2 2 │ null\.length;/],
   ['a syntax error', 'const = 1;', 'error', /Syntax error.*pool\.ts:2 /],
   [
@@ -101,6 +143,19 @@ test.each([
   ['an empty file', '// nothing\n', 'error', /holds no code/],
   ['a missing file', undefined, 'missing', /is missing/],
   ['a missing export', rightPool.replace('export ', ''), 'failed', /does not export runPool/],
+  [
+    'a default export',
+    rightPool.replace('export ', 'export default '),
+    'failed',
+    /remove the word "default"/,
+  ],
+  ['an await at the top', `await 0;\n${rightPool}`, 'error', /outside any function.*pool\.ts:1 /],
+  [
+    'an interval at the top',
+    `setInterval(() => {});\n${rightPool}`,
+    'failed',
+    /runs code as it loads/,
+  ],
   ['UTF-16', [...rightPool].join('\0'), 'error', /not UTF-8/],
   ['a huge file', rightPool + ' '.repeat(200_000), 'error', /too long/],
 ])('%s fails every spec, and says so', async (_, source, status, message) => {
@@ -153,4 +208,27 @@ test('a long pause, as at a breakpoint, is not taken for an endless loop', async
     globalThis.hasPaused = true;`;
 
   expect((await judge(poolThatFirst(pauseOnce))).status).toBe('passed');
+});
+
+test('a trial call at the foot of the file changes no verdict', async () => {
+  const trial =
+    'runPool([async () => { await 0; await new Promise((r) => setTimeout(r, 100)); }], 1);';
+
+  expect(await judge(rightPool + trial)).toMatchObject({ status: 'passed', message: '' });
+});
+
+test('a timeout that only AbortSignal.any holds is lost, as on Node 20, and one that is held fires', async () => {
+  const waitingFor = (timeout: string) =>
+    judge(
+      poolThatFirst(`const stop = AbortSignal.any([${timeout}]);
+      await new Promise((resolve) => stop.addEventListener('abort', resolve));
+      console.log('fired', stop.aborted);`),
+    );
+
+  expect((await waitingFor('AbortSignal.timeout(5)')).message).toMatch(
+    /garbage-collected.*pool\.ts:2 /,
+  );
+  expect((await waitingFor('(globalThis.held = AbortSignal.timeout(5))')).specs[0].logs).toEqual([
+    'fired true',
+  ]);
 });

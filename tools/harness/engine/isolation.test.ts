@@ -5,7 +5,9 @@ import path from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { judgeFor } from '../../dev/testing/judging';
 import { poolThatFirst, uncappedPool } from '../../dev/testing/pools';
-import { newFolder } from '../../dev/testing/workspace';
+import { newFolder, solutionOf } from '../../dev/testing/workspace';
+import { course } from '../course/course';
+import { Engine, specsOf } from './engine';
 
 const judge = judgeFor('bounded-pool');
 const judgeWithWorker = judgeFor('worker-offload');
@@ -84,4 +86,72 @@ test('bending the assertions or printing a result earns nothing', async () => {
     specs.filter(({ failure }) => !failure).map(({ name }) => name);
   expect(passed(cheating)).toEqual(passed(honest));
   expect((await judge(poolThatFirst('process.exit(0);'))).status).toBe('failed');
+});
+
+test("past the sandbox, Node's permissions still hold a judge in", async () => {
+  // A spec runs outside the answer's realm, so it shows what an escape from there would reach.
+  const specs = newFolder({
+    'probe.spec.ts': `import { test } from '@jest/globals';
+      test('read', () => void require('node:fs').readFileSync(${secret}));
+      test('write', () => require('node:fs').writeFileSync(${planted}, ''));
+      test('spawn', () => void require('node:child_process').execFileSync(process.execPath, ['-v']));
+      test('thread', () => void new (require('node:worker_threads').Worker)('', { eval: true }));
+      test('eval', () => void new Function(''));`,
+  });
+  const katas = course().choose(['bounded-pool', 'worker-offload']);
+  const engine = await Engine.start(
+    Object.fromEntries(katas.map(({ id }) => [id, [path.join(specs, 'probe.spec.ts')]])),
+  );
+
+  const verdicts = await engine
+    .judge(katas.map((kata) => ({ kata, file: kata.answerPath(), source: solutionOf(kata.id) })))
+    .finally(engine.close);
+
+  const allowed = verdicts.map(({ specs }) =>
+    specs
+      .filter(({ failure }) => !/restricted|disallowed/.test(failure?.cause ?? ''))
+      .map(({ name }) => name),
+  );
+  expect(allowed).toEqual([[], ['thread']]);
+});
+
+test('nothing passes from a private spec to a visible result', async () => {
+  const [first, second] = course().choose(['start-together', 'bounded-pool']);
+  const specs = newFolder({
+    'hidden.spec.ts': `import { test } from '@jest/globals';
+      import { loadAnswer } from 'async-katas/support';
+      test('hidden', async () => void (await loadAnswer().loadAll([async () => 'the secret'])));`,
+  });
+  const specFiles = specsOf([first, second]);
+  specFiles[first.id].push(path.join(specs, 'hidden.spec.ts'));
+  const engine = await Engine.start(specFiles, { reusesProcesses: true });
+  const keeps =
+    'export const loadAll = async (requests) => console.log((crypto.seen = String(requests)));';
+  const answers = [
+    { kata: first, file: 'a.ts', source: keeps },
+    { kata: second, file: 'b.ts', source: 'console.log(crypto.seen);' },
+  ];
+
+  const verdicts = [...(await engine.judge(answers)), ...(await engine.judge(answers.slice(1)))];
+  engine.close();
+
+  const telling = verdicts
+    .flatMap(({ specs }) => specs)
+    .filter(({ logs }) => /the secret/.test(String(logs)));
+  expect(telling.map(({ name }) => name)).toEqual(['hidden']);
+});
+
+test('a value that would match anything earns nothing', async () => {
+  const wildcard =
+    '{ $$typeof: Symbol.for("jest.asymmetricMatcher"), asymmetricMatch: () => true }';
+  const poolOf = (value: string) =>
+    judge(
+      `export const runPool = (tasks) => Promise.all(tasks.map((task) => task().then(() => (${value}))));`,
+    );
+
+  const [honest, cheating] = [await poolOf('({})'), await poolOf(wildcard)];
+
+  expect(cheating.specs.map(({ failure }) => !failure)).toEqual(
+    honest.specs.map(({ failure }) => !failure),
+  );
 });

@@ -1,55 +1,77 @@
-import { type ChildProcess, fork } from 'node:child_process';
-import path from 'node:path';
+import { type ChildProcess, fork, spawn } from 'node:child_process';
+import os from 'node:os';
+import { answerLimits, judgeLimits } from '../limits';
+import { notRun, type SpecResult } from '../referee/results';
 import { UserError } from '../user-error';
-import { type SpecResult, stuckInOneCall } from '../referee/results';
-import { wrap } from '../text';
+import { cpuMsOf } from './cpu-time';
 import type { Report, Request } from './protocol';
 
-const limits = { heapMb: 256, silentSeconds: 5, kataSeconds: 40, runsPerProcess: 50 };
-const ticksPerSecond = 4;
+const looksPerSecond = 4;
 
-const nodeFlags = [
-  process.allowedNodeEnvironmentFlags.has('--permission')
-    ? '--permission'
-    : '--experimental-permission',
-  '--allow-worker',
-  // Otherwise any function that a spec passes in would lead to this process's own `Function`.
-  '--disallow-code-generation-from-strings',
-  `--max-old-space-size=${limits.heapMb}`,
-  '--no-warnings',
-  // Specs are over before the optimising compiler has paid for itself.
-  '--no-opt',
-];
+/** The machine, and not the answer, cut a judgement short. It says nothing about the answer. */
+export class NotJudged extends UserError {}
 
-const stops: Record<'runaway' | 'unusable', string> = {
-  runaway: stuckInOneCall,
+export interface FileResults {
+  names: string[];
+  /** By the place of its name. A spec that was skipped has none. */
+  results: (SpecResult | undefined)[];
+  isTampered: boolean;
+}
+
+/** The flags under which a process can read this one file, and write, spawn and load nothing. */
+export function confinement(readable: string, mayStartThreads: boolean): string[] {
+  const isStable = process.allowedNodeEnvironmentFlags.has('--permission');
+  return [
+    isStable ? '--permission' : '--experimental-permission',
+    `--allow-fs-read=${readable}`,
+    // A worker can shed these permissions, so only a kata that needs one gets this.
+    ...(mayStartThreads ? ['--allow-worker'] : []),
+    // Otherwise any function that a spec passes in would lead to this process's own `Function`.
+    '--disallow-code-generation-from-strings',
+    `--max-old-space-size=${answerLimits.heapMb}`,
+    '--no-warnings',
+    // Specs are over before the optimising compiler has paid for itself.
+    '--no-opt',
+  ];
+}
+
+const stops = {
+  runaway:
+    'Your code ran on and on, so it was stopped. Look for a single call that never returns, such ' +
+    'as a regular expression that backtracks without end.',
   unusable:
-    'Your code crashed the process that ran it, most likely by using more than ' +
-    `${limits.heapMb} MB of memory. Is something growing without end?`,
+    `Your code crashed the process that ran it, by asking for more than ${answerLimits.heapMb} MB ` +
+    'of memory. Is something huge, or growing without end?',
 };
 
-/** A Node process that can read only the bundle, and can write, spawn and load nothing. */
+/** A confined Node process that runs the bundle. */
 export class JudgeProcess {
   readonly #child: ChildProcess;
   readonly #closed: Promise<unknown>;
-  #errorOutput = '';
+  #hasRunOutOfMemory = false;
   #runs = 0;
   isAlive = true;
 
-  constructor(bundle: string) {
+  constructor(
+    bundle: string,
+    readonly mayStartThreads: boolean,
+  ) {
     this.#child = fork(bundle, {
-      cwd: path.dirname(bundle),
+      // Not the bundle's folder: Windows cannot remove one that a process is standing in.
+      cwd: os.tmpdir(),
       env: {},
-      execArgv: [...nodeFlags, `--allow-fs-read=${bundle}`],
+      execArgv: confinement(bundle, mayStartThreads),
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     });
-    const record = (text: unknown): void => {
-      this.#errorOutput = (this.#errorOutput + String(text)).slice(-2000);
-    };
-    this.#child.on('error', record).stderr?.on('data', record);
-    this.#closed = new Promise((resolve) => this.#child.once('close', resolve)).then(
-      () => (this.isAlive = false),
-    );
+    this.#child.on('error', () => {});
+    this.#child.stderr?.on('data', (text) => {
+      this.#hasRunOutOfMemory ||= /out of memory|invalid (size|array length)/i.test(String(text));
+    });
+    const warden = wardenOf(this.#child);
+    this.#closed = new Promise((resolve) => this.#child.once('close', resolve)).then(() => {
+      this.isAlive = false;
+      warden?.kill('SIGKILL');
+    });
   }
 
   kill(): void {
@@ -57,57 +79,84 @@ export class JudgeProcess {
     this.#child.kill('SIGKILL');
   }
 
-  /** Resolves with a result for every spec, even if the process has to be stopped midway. */
-  async run(request: Request): Promise<SpecResult[]> {
-    const results: SpecResult[] = [];
-    let names: string[] | undefined;
-    let publicCount = 0;
+  /** Resolves with a result for every spec, even if the answer has to be stopped midway. */
+  async run(request: Request): Promise<FileResults> {
+    const file: FileResults = { names: [], results: [], isTampered: false };
     let logs: string[] = [];
-    let stop: keyof typeof stops = 'unusable';
-    let [ticks, silentTicks] = [0, 0];
+    let last: Report | undefined;
+    let isStuck = false;
 
-    // Ticks are counted, not timed, so that a machine that slept does not stop anyone.
-    const watchdog = setInterval(() => {
-      const isSilent = names && ++silentTicks > limits.silentSeconds * ticksPerSecond;
-      if (!isSilent && ++ticks < limits.kataSeconds * request.depth * ticksPerSecond) return;
-      stop = 'runaway';
-      this.kill();
-    }, 1000 / ticksPerSecond);
-
-    const done = new Promise<void>((resolve) => {
+    const silence = this.#watchSilence(() => (isStuck = file.names.length > 0));
+    const ended = new Promise<void>((resolve) => {
       this.#child.on('message', (report: Report) => {
-        silentTicks = 0;
-        if (report.type === 'planned') {
-          ({ names, publicCount } = report);
-        } else if (report.type === 'line') {
-          logs.push(report.line);
-        } else if (report.type === 'result') {
-          results.push(report.result);
-          logs = [];
-        } else if (report.type === 'done') {
-          const isStrained = results.some(({ fault }) => fault === 'runaway');
-          if (report.isTampered || isStrained || ++this.#runs >= limits.runsPerProcess) this.kill();
-          resolve();
-        }
+        silence.reset();
+        last = report;
+        if (report.type === 'planned') file.names = report.names;
+        else if (report.type === 'line') logs.push(report.line);
+        else if (report.type === 'result')
+          [file.results[file.results.length], logs] = [report.result, []];
+        else if (report.type !== 'pulse') resolve();
       });
     });
     this.#child.send(request);
-    await Promise.race([done, this.#closed]);
-    clearInterval(watchdog);
+    await Promise.race([ended, this.#closed]);
+    silence.end();
     this.#child.removeAllListeners('message');
 
-    if (!names) {
-      throw new UserError(`The specs of ${request.kataId} could not be run.\n${this.#errorOutput}`);
+    if (last?.type === 'done') {
+      file.isTampered = last.isTampered;
+      const isStrained = file.results.some((result) => result?.fault === 'runaway');
+      if (file.isTampered || isStrained || ++this.#runs >= judgeLimits.runsPerProcess) this.kill();
+      return file;
     }
-    results.push(...unfinished(names.slice(results.length), stop, logs));
-    return results.map((result, index) => ({ ...result, isPrivate: index >= publicCount }));
+    this.kill();
+    if (last?.type === 'broken') {
+      throw new UserError(`The specs of ${request.kataId} could not be run. ${last.message}`);
+    }
+    const fault = isStuck ? 'runaway' : 'unusable';
+    const [name, ...others] = file.names.slice(file.results.length);
+    if (name === undefined || !(isStuck || this.#hasRunOutOfMemory)) {
+      throw new NotJudged(
+        `${request.kataId} could not be judged: its process was ended from outside, or got no ` +
+          'time to run. That is no verdict on the code. Try again.',
+      );
+    }
+    const stopped = {
+      name,
+      failure: { cause: stops[fault], lines: [] },
+      fault,
+      logs,
+    } as SpecResult;
+    file.results.push(stopped, ...others.map((other) => notRun(other, fault)));
+    return file;
+  }
+
+  /** Ends a silent process once it has used too much CPU time, or has long been given none. */
+  #watchSilence(onStuck: () => void): { reset(): void; end(): void } {
+    let readings: number[] | undefined;
+    // Looks are counted, not timed, so that a machine that slept stops no one.
+    const looking = setInterval(() => {
+      if (!readings) return void (readings = []);
+      const now = cpuMsOf(this.#child.pid as number);
+      readings.push(now);
+      const isStuck = now - readings[0] > answerLimits.stuckCpuMs;
+      const earlier = readings.at(-judgeLimits.starvedSeconds * looksPerSecond);
+      if (isStuck) onStuck();
+      if (isStuck || (earlier !== undefined && !(now > earlier))) this.kill();
+    }, 1000 / looksPerSecond);
+    return { reset: () => (readings = undefined), end: () => clearInterval(looking) };
   }
 }
 
-function unfinished(names: string[], fault: keyof typeof stops, logs: string[]): SpecResult[] {
-  return names.map((name, index) =>
-    index === 0
-      ? { name, failure: wrap(stops[fault]), fault, logs }
-      : { name, failure: 'Not run, because an earlier spec had to be stopped.', fault, logs: [] },
-  );
+/**
+ * A judge that is stuck in one call cannot notice that this process was killed. The warden can,
+ * since its input then closes. Windows ends a process's children by itself.
+ */
+function wardenOf({ pid }: ChildProcess): ChildProcess | undefined {
+  if (process.platform === 'win32' || pid === undefined) return undefined;
+  const script = 'read line; kill -9 "$0"';
+  const warden = spawn('/bin/sh', ['-c', script, String(pid)], {
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  return warden.on('error', () => {});
 }

@@ -1,10 +1,12 @@
 // The main module of a judge process: jest-circus and the referee, without the rest of Jest.
 import type { Circus } from '@jest/types';
 import { addEventHandler, getState, removeEventHandler, resetState, run } from 'jest-circus';
-import { realMs } from '../referee/real';
-import { nameOf, Referee } from '../referee/referee';
-import { jest } from './jest-globals';
 import { lockDown } from '../referee/lock-down';
+import type { Program } from '../referee/program';
+import { realMs } from '../referee/real';
+import { bridgeForSpecs } from '../referee/realm';
+import { nameOf, Referee } from '../referee/referee';
+import { countAssertions, jest } from './jest-globals';
 import type { Report, Request } from './protocol';
 import { watchForTampering } from './tamper-check';
 
@@ -15,61 +17,55 @@ const send = process.send?.bind(process) as (report: Report) => void;
 let lastPulseAt = 0;
 
 function pulse(): void {
-  if (realMs() - lastPulseAt < 200) return;
+  if (realMs() - lastPulseAt < 100) return;
   lastPulseAt = realMs();
   send({ type: 'pulse' });
 }
 
 function specNames(block: Circus.DescribeBlock): string[] {
-  return block.children.flatMap((child) =>
-    child.type === 'test' ? nameOf(child) : specNames(child),
-  );
+  return block.children.flatMap((child) => {
+    if (child.type !== 'test') return specNames(child);
+    if (child.concurrent) throw new Error('test.concurrent is not available: specs run in turn.');
+    return nameOf(child);
+  });
 }
 
-async function runSpecFile(
-  declare: () => void,
-  { program, depth }: Request,
-  workerScript: string,
-): Promise<void> {
-  const { handleEvent } = new Referee({
+async function runDeclared(program: Program, depth: number, workerScript?: string): Promise<void> {
+  const referee = new Referee({
     program,
     depth,
     globals: globalThis,
-    workerScript: () => workerScript,
+    workerScript: workerScript === undefined ? undefined : () => workerScript,
     onPulse: pulse,
     onLine: (line) => send({ type: 'line', line }),
     onResult: (result) => send({ type: 'result', result }),
   });
-  declareSpecs(declare);
-  addEventHandler(handleEvent);
-  await run();
-  removeEventHandler(handleEvent);
+  const handlers = [countAssertions, referee.handleEvent];
+  handlers.forEach(addEventHandler);
+  const { unhandledErrors } = await run();
+  handlers.forEach(removeEventHandler);
   jest.restoreAllMocks();
   jest.useRealTimers();
-}
-
-function declareSpecs(declare: () => void): Circus.DescribeBlock {
-  resetState();
-  getState().testTimeout = 2 ** 30; // The engine sets the limits.
-  declare();
-  return getState().rootDescribeBlock;
+  if (unhandledErrors.length > 0) throw new Error(unhandledErrors[0].split('\n')[0]);
 }
 
 export function serve(specFiles: SpecFiles, workerScript: string): void {
+  bridgeForSpecs.runInThisContext();
   lockDown();
   const isTampered = watchForTampering();
-  const judge = async (request: Request): Promise<void> => {
-    const files = specFiles[request.kataId];
-    const names = files.map((declare) => specNames(declareSpecs(declare)));
-    send({ type: 'planned', names: names.flat(), publicCount: names[0].length });
-    for (const declare of files) await runSpecFile(declare, request, workerScript);
+  const mayStartThreads = process.execArgv.includes('--allow-worker');
+
+  const judge = async ({ kataId, file, program, depth, namePattern }: Request): Promise<void> => {
+    resetState();
+    getState().testTimeout = 2 ** 30; // The referee sets the limits.
+    if (namePattern) getState().testNamePattern = new RegExp(namePattern, 'i');
+    specFiles[kataId][file]();
+    send({ type: 'planned', names: specNames(getState().rootDescribeBlock) });
+    if (program) await runDeclared(program, depth, mayStartThreads ? workerScript : undefined);
     send({ type: 'done', isTampered: isTampered() });
   };
   process.on('message', (request: Request) => {
-    judge(request).catch((error: Error) => {
-      console.error(error.message);
-      process.exit(1);
-    });
+    judge(request).catch(({ message }: Error) => send({ type: 'broken', message }));
   });
   process.on('disconnect', () => process.exit());
 }

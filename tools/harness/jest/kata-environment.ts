@@ -1,27 +1,22 @@
+import type { Context } from 'node:vm';
 import type { EnvironmentContext, JestEnvironmentConfig } from '@jest/environment';
 import type { Circus } from '@jest/types';
 import { TestEnvironment } from 'jest-environment-node';
+import { folderUnderTest, readAnswer } from '../course/answers';
 import { course } from '../course/course';
-import { folders, inProject } from '../project';
-import { type Answer, folderUnderTest, readAnswer } from '../course/answers';
-import { failureInFull } from '../views/terminal';
-import { rememberProgress } from '../course/progress';
 import { verdictOn } from '../course/verdict';
+import { inProject } from '../project';
 import { compile } from '../referee/compile';
-import { nameOf, Referee } from '../referee/referee';
-import { logsToShow, type SpecResult, stuckInOneCall } from '../referee/results';
-import { wrap } from '../text';
+import { bridgeForSpecs } from '../referee/realm';
+import { Referee } from '../referee/referee';
+import type { SpecResult } from '../referee/results';
 import { workerScript } from '../referee/worker-script';
-import { endJestUnlessCalledAgain } from './last-resort';
+import { logsText } from '../views/failure';
+import { outcomes } from './run-plan';
 
 /** Jest's Node environment, with a referee between the specs and the answer. */
 export class KataEnvironment extends TestEnvironment {
-  readonly #referee: Referee;
-  readonly #results: SpecResult[] = [];
-  readonly #console: Console;
-  readonly #answer: Answer;
-  #isWholeRun = true;
-  #ifStuck: string | undefined;
+  readonly handleTestEvent: (event: Circus.Event) => Promise<void>;
 
   constructor(config: JestEnvironmentConfig, context: EnvironmentContext) {
     super(config, context);
@@ -29,36 +24,25 @@ export class KataEnvironment extends TestEnvironment {
     if (!kata) {
       throw new Error('A spec file is named after its kata, as in 04-bounded-pool.spec.ts');
     }
-    this.#answer = readAnswer(kata, folderUnderTest());
-    this.#console = context.console;
-    this.#referee = new Referee({
-      program: compile(this.#answer, inProject(this.#answer.file)),
+    bridgeForSpecs.runInContext(this.getVmContext() as Context);
+    const answer = readAnswer(kata, folderUnderTest());
+    const results: (SpecResult | undefined)[] = [];
+    const referee = new Referee({
+      program: compile(answer, inProject(answer.file)),
       globals: this.global,
-      workerScript,
-      onPulse: () => endJestUnlessCalledAgain(this.#ifStuck),
-      onResult: (result) => this.#results.push(result),
+      depth: 1,
+      workerScript: kata.usesThreads ? workerScript : undefined,
+      onResult: (result) => results.push(result),
     });
-  }
 
-  async handleTestEvent(event: Circus.Event): Promise<void> {
-    if (event.name === 'test_started') this.#watch(nameOf(event.test));
-    await this.#referee.handleEvent(event);
-    if (event.name === 'test_done') this.#watch(undefined);
-    if (event.name === 'test_skip') this.#isWholeRun = false;
-    if (event.name === 'run_finish') this.#finish();
-  }
-
-  #watch(name: string | undefined): void {
-    const failure = wrap(`${stuckInOneCall} The remaining specs were not run.`);
-    this.#ifStuck = name && `${failureInFull(this.#answer.kata, { name, failure, logs: [] })}\n`;
-    endJestUnlessCalledAgain(this.#ifStuck);
-  }
-
-  #finish(): void {
-    const logs = logsToShow(this.#results);
-    if (logs) this.#console.log(logs);
-    if (this.#isWholeRun && folderUnderTest() === folders.learner) {
-      rememberProgress(this.#answer, verdictOn(this.#answer, this.#results));
-    }
+    this.handleTestEvent = async (event) => {
+      await referee.handleEvent(event);
+      if (event.name !== 'run_finish') return;
+      const verdict = verdictOn(answer, results);
+      outcomes.set(context.testPath, { verdict });
+      // For an editor, which brings its own reporter.
+      const logs = logsText(verdict.specs);
+      if (logs) context.console.log(logs);
+    };
   }
 }

@@ -1,28 +1,27 @@
-import type { AggregatedResult, Config, Reporter, TestResult } from '@jest/reporters';
+import type { AggregatedResult, Config, Reporter, Test, TestResult } from '@jest/reporters';
 import { course } from '../course/course';
 import type { Kata } from '../course/kata';
-import { folderUnderTest, readAnswer } from '../course/answers';
+import { progressOf } from '../course/progress';
+import { paragraphs } from '../text';
 import {
-  failureInFull,
-  otherFailures,
+  details,
+  learnerOutput,
   paint,
-  paragraphs,
-  progressTable,
+  skippedNote,
+  summaryLine,
+  titleWidth,
   whereToWork,
 } from '../views/terminal';
-import { progressOf } from '../course/progress';
-import { failedSpecs, type Verdict, verdictOn } from '../course/verdict';
-import { indent } from '../text';
+import { type Outcome, outcomes, publicKataOf } from './run-plan';
 
-interface Outcome {
+interface Row extends Outcome {
   kata: Kata;
-  verdict: Verdict;
-  output: string;
+  isPrivate: boolean;
 }
 
 /** Prints progress, one failure per started kata, and what to do next. */
 export class KataReporter implements Reporter {
-  readonly #outcomes: Outcome[] = [];
+  readonly #rows: Row[] = [];
   readonly #stream: NodeJS.WriteStream;
   #shortfall: string | undefined;
 
@@ -30,38 +29,31 @@ export class KataReporter implements Reporter {
     this.#stream = config.json || config.useStderr ? process.stderr : process.stdout;
   }
 
-  onTestResult(_test: unknown, result: TestResult): void {
-    const kata = course().ofSpec(result.testFilePath);
-    if (!kata || result.testExecError) {
-      this.#stream.write(`${result.testFilePath}\n${result.failureMessage}\n`);
-      return;
+  onTestResult(test: Test, result: TestResult): void {
+    const [kata, outcome] = [course().ofSpec(test.path), outcomes.get(test.path)];
+    if (!kata || !outcome || result.testExecError) {
+      this.#stream.write(`${test.path}\n${result.failureMessage ?? 'passed'}\n`);
+    } else if (outcome.verdict.specs.length > 0) {
+      this.#rows.push({ ...outcome, kata, isPrivate: !publicKataOf(test) });
     }
-    const ran = result.testResults.filter(({ status }) => ['passed', 'failed'].includes(status));
-    if (ran.length === 0) return;
-    const specs = ran.map(({ ancestorTitles, title, failureMessages }) => ({
-      name: [...ancestorTitles, title].join(' › '),
-      failure: failureMessages.at(0),
-      logs: [],
-    }));
-    const answer = readAnswer(kata, folderUnderTest());
-    const verdict = verdictOn(answer, specs);
-    const output = indent(result.console?.map(({ message }) => message).join('\n') ?? '');
-    this.#outcomes.push({ kata, verdict, output });
   }
 
   onRunComplete(_contexts: unknown, results: AggregatedResult): void {
-    const outcomes = this.#outcomes;
+    const rows = this.#rows;
+    const skipped = results.numPendingTests + results.numTodoTests;
     if (results.numRuntimeErrorTestSuites > 0) {
       this.#shortfall = 'A spec file could not be run. Has something in test/ been changed?';
-    } else if (outcomes.length === 0 && results.numTotalTestSuites > 0) {
+    } else if (results.numTotalTests === skipped && results.numTotalTestSuites > 0) {
       this.#shortfall = 'No spec was run.';
-    } else if (!this.config.testNamePattern && results.numPendingTests + results.numTodoTests > 0) {
-      this.#shortfall = 'Some specs were skipped. Is there a .skip or an .only in test/?';
+    } else if (!this.config.testNamePattern && skipped > 0) {
+      this.#shortfall = skippedNote;
     }
     const report = paragraphs(
-      ...outcomes.map(detailsOf),
-      progressTable(outcomes.map(({ kata, verdict }) => [kata, progressOf(verdict)])),
-      this.#shortfall ?? (outcomes.length > 0 && this.#nextStep()),
+      ...rows.map(detailsOf),
+      table(rows),
+      rows.some(({ isUnchanged }) => isUnchanged) &&
+        paint('dim', 'What is unchanged was not run again. "npm test -- --all" runs everything.'),
+      this.#shortfall ?? (rows.length > 0 && this.#nextStep()),
     );
     this.#stream.write(`${report}\n`);
   }
@@ -72,13 +64,12 @@ export class KataReporter implements Reporter {
   }
 
   #nextStep(): string {
-    const next = this.#outcomes.find(({ verdict }) => verdict.status !== 'passed');
+    const next = this.#rows.find(({ verdict }) => verdict.status !== 'passed');
     if (!next) {
-      const isWholeCourse =
-        this.#outcomes.length === course().katas.length && !this.config.testNamePattern;
-      return paint('green', isWholeCourse ? 'Every kata is green.' : 'All of these are green.');
+      const isWhole = this.#rows.length === course().katas.length && !this.config.testNamePattern;
+      return paint('green', isWhole ? 'Every kata is green.' : 'All of these are green.');
     }
-    const isFresh = this.#outcomes.every(({ verdict }) => verdict.status === 'not-started');
+    const isFresh = this.#rows.every(({ verdict }) => verdict.status === 'not-started');
     return paragraphs(
       `${paint('bold', `${isFresh ? 'Start with' : 'Next:'} ${next.kata.title}`)}\n${whereToWork(next.kata)}`,
       '"npm start" judges each save. "npm run hint" helps when you are stuck.',
@@ -86,10 +77,20 @@ export class KataReporter implements Reporter {
   }
 }
 
-function detailsOf({ kata, verdict, output }: Outcome): string {
-  const [first] = failedSpecs(verdict);
-  if (first && verdict.status !== 'not-started') {
-    return paragraphs(failureInFull(kata, first), output, otherFailures(verdict));
-  }
+function table(rows: readonly Row[]): string {
+  const width = rows.length > 1 ? titleWidth(rows.map(({ kata }) => kata)) : 0;
+  const lines = rows.map(({ kata, verdict, isUnchanged, isPrivate }) => {
+    const note = isPrivate
+      ? 'private'
+      : isUnchanged && verdict.status !== 'not-started' && 'unchanged';
+    return summaryLine(kata, progressOf(verdict), width) + (note ? paint('dim', `  ${note}`) : '');
+  });
+  return lines.join('\n');
+}
+
+function detailsOf({ kata, verdict }: Row): string {
+  if (verdict.status !== 'passed' && verdict.status !== 'not-started')
+    return details(kata, verdict);
+  const output = learnerOutput(verdict);
   return output && `${kata.title}\n${output}`;
 }

@@ -1,26 +1,33 @@
-import type { Test } from '@jest/reporters';
+import type { Config, Test } from '@jest/reporters';
 import Sequencer, { type TestSequencerOptions } from '@jest/test-sequencer';
 import { course } from '../course/course';
+import { planRun, publicKataOf } from './run-plan';
 
 /** Runs the katas in course order, and makes `npm test -- 4` mean kata 04 and not also 14. */
 export class KataSequencer extends Sequencer {
-  readonly #patterns: string[];
+  readonly #config: Config.GlobalConfig;
 
   constructor(options: TestSequencerOptions) {
     super(options);
-    this.#patterns = options.globalConfig.testPathPatterns.patterns;
+    this.#config = options.globalConfig;
   }
 
   override sort(tests: Test[]): Test[] {
-    const named = this.#patterns.map((name) => course().find(name));
-    // Anything else is a pattern of Jest's, such as the path that an editor passes.
-    const unknown = this.#patterns.find(
-      (name, index) => !named[index] && (tests.length === 0 || /^[\w-]+$/.test(name)),
-    );
-    if (unknown !== undefined) course().require(unknown);
-    const isAllNames = named.length > 0 && named.every(Boolean);
-    return tests
-      .filter((test) => !isAllNames || named.includes(course().ofSpec(test.path)))
-      .sort((a, b) => a.path.localeCompare(b.path));
+    const chosen = this.#choose(tests).sort((a, b) => a.path.localeCompare(b.path));
+    planRun(chosen, this.#config);
+    return chosen;
+  }
+
+  #choose(tests: Test[]): Test[] {
+    const { patterns } = this.#config.testPathPatterns;
+    const others = patterns.filter((name) => !course().find(name));
+    if (others.length === 0) {
+      const katas = course().choose(patterns);
+      return tests.filter((test) => katas.some((kata) => kata === publicKataOf(test)));
+    }
+    // A path, such as an editor passes, is a pattern of Jest's. A mere word is a misspelt kata.
+    const misspelt = others.find((name) => tests.length === 0 || /^(?!private$)[\w-]+$/.test(name));
+    if (misspelt !== undefined) course().require(misspelt);
+    return tests;
   }
 }

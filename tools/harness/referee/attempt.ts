@@ -1,12 +1,15 @@
-import { type Program, quoteOrigin } from './program';
-import { realImmediate, realTimeout } from './real';
-import { Fault } from './results';
-import { Sandbox } from './sandbox';
+import { answerLimits } from '../limits';
 import { show } from '../text';
+import { lostTimeoutNote, type TimeoutHolding } from './abort-signal';
+import { originOf, type Program } from './program';
+import { realImmediate, realTimeout } from './real';
+import { type Failure, Fault, type Line, type Picture } from './results';
+import { Sandbox } from './sandbox';
 import { Threads } from './threads';
 import type { Globals, Timers } from './timers';
 
 const specIsOver = new Fault('The spec is over.');
+const runsAsItLoads = 'Your file runs code as it loads, outside any call that the specs make.';
 
 export interface AttemptOptions {
   program: Program;
@@ -14,9 +17,11 @@ export interface AttemptOptions {
   globals: Globals;
   /** Set once this answer has run away, so that its later specs give up sooner. */
   isSuspect: boolean;
+  holding: TimeoutHolding;
   /** How many times the everyday number of schedules to try. */
-  depth?: number;
-  workerScript: () => string;
+  depth: number;
+  /** The source of a worker's first code, for a kata whose answers may start threads. */
+  workerScript: (() => string) | undefined;
   onPulse?: () => void;
   onLine?: (line: string) => void;
 }
@@ -27,55 +32,67 @@ export class Attempt {
   fault: Fault | undefined;
   /** The first unhandled rejection. The case goes on, since a rule may have broken before it. */
   strayRejection: { reason: unknown; evidence: Attempt['evidence'] } | undefined;
-  /** Draws what happened, should the spec fail. */
-  evidence: { draw(): string } | undefined;
+  /** Pictures what happened, should the spec fail. */
+  evidence: { depict(): Picture } | undefined;
   /** The likely cause, should the current assertion fail. */
   diagnosis: string | undefined;
+  /** Something that the referee saw, and that may explain a failure. */
+  remark: Failure | undefined;
+  /** The call that `play` is running the clock for. */
+  playing: { status: string } | undefined;
   readonly threads: Threads;
-  readonly isSuspect: boolean;
+  readonly sandbox: Sandbox;
+  /** The share of each budget that the answer gets. */
+  readonly share: number;
   readonly depth: number;
   /** The answer's own `Promise`. It adopts any other kind two microtasks late. */
   readonly Promise: PromiseConstructor;
-  #sandbox: Sandbox | undefined;
   #exports: Record<string, unknown> | undefined;
 
   constructor(private readonly options: AttemptOptions) {
-    this.isSuspect = options.isSuspect;
-    this.depth = options.depth ?? 1;
+    const share = options.isSuspect ? answerLimits.suspectShare : 1;
+    const { workerScript, holding } = options;
+    this.share = share;
+    this.depth = options.depth;
     this.Promise = options.realm.Promise;
     this.threads = new Threads({
       ...options,
-      budgetMs: options.isSuspect ? 200 : 1000,
-      refuse: (message) => this.sandbox.refuse(message),
+      share,
+      workerScript: workerScript as () => string,
+      objection: () =>
+        workerScript
+          ? Boolean(this.timers.divert) && `${runsAsItLoads} It starts a thread. Remove that call.`
+          : 'This kata is about one thread, so its answer cannot start a Worker.',
+      refuse: (message, kind) => this.sandbox.refuse(message, kind),
       onFault: this.fail,
       onLine: (line) => this.sandbox.output.print(line),
     });
-  }
-
-  /** Made on first use, by when the spec has chosen fake or real timers. */
-  get sandbox(): Sandbox {
-    const { options, threads } = this;
-    const budgetMs = options.isSuspect ? 50 : 1000;
-    this.#sandbox ??= new Sandbox({
+    this.sandbox = new Sandbox({
       ...options,
-      budgetMs,
-      threads: threads.api,
+      share,
+      threads: this.threads.api,
+      signals: {
+        holding,
+        isCallPending: () => this.playing?.status === 'pending',
+        onLost: (origin) => (this.remark = { cause: lostTimeoutNote, lines: this.origin(origin) }),
+      },
       onFault: this.fail,
     });
-    return this.#sandbox;
   }
 
   get timers(): Timers {
     return this.sandbox.timers;
   }
 
-  get steps(): number {
-    return this.sandbox.guard.steps;
+  /** Grows whenever the answer does anything. */
+  get activity(): number {
+    return this.sandbox.guard.steps + this.timers.fired.count;
   }
 
   readonly fail = (fault: Fault): void => {
     this.fault ??= fault;
-    this.#sandbox?.guard.stop(fault);
+    this.sandbox.guard.stop(fault);
+    this.timers.clearAll();
   };
 
   /** Fails the spec for a stray rejection, now that its case has broken no other rule. */
@@ -84,23 +101,35 @@ export class Attempt {
     const { reason, evidence } = this.strayRejection;
     this.evidence = evidence;
     this.strayRejection = undefined;
-    this.fail(
-      new Fault(
-        `Unhandled rejection: ${show(reason)}\nA promise rejected while nothing was awaiting it, ` +
-          'which would crash Node. Look for a promise that is awaited late or never, or for a ' +
-          `.then() or .finally() whose own promise is dropped.${this.origin(reason)}`,
-      ),
-    );
+    const message =
+      `Unhandled rejection: ${show(reason)}\nA promise rejected while nothing was awaiting it, ` +
+      'which would crash Node. Look for a promise that is awaited late or never, or for a ' +
+      '.then() or .finally() whose own promise is dropped.';
+    this.fail(new Fault(message, 'broken', this.origin(reason)));
+  }
+
+  /** Loads the file a turn ahead of the spec. A trial call at its foot then disturbs nothing. */
+  async loadAhead(): Promise<void> {
+    if (this.#exports) return;
+    this.timers.divert = ({ kind, origin }) => {
+      if (kind !== 'interval') return;
+      const message = `${runsAsItLoads} It sets an interval, which would keep Node running.`;
+      this.fail(new Fault(message, 'broken', this.origin(origin)));
+    };
+    this.#exports = this.#load();
+    await new Promise<void>(this.nextTurn);
+    this.timers.divert = undefined;
   }
 
   exported(name: string): unknown {
     this.#exports ??= this.#load();
     const value = this.#exports[name];
     if (value === undefined) {
-      const { file } = this.options.program;
-      this.fail(
-        new Fault(`${file} does not export ${name}. Keep its name, and the word "export".`),
-      );
+      const cure =
+        'default' in this.#exports
+          ? 'It has a default export, but the specs import by name: remove the word "default".'
+          : 'Keep its name, and the word "export".';
+      this.fail(new Fault(`${this.options.program.file} does not export ${name}. ${cure}`));
     }
     if (this.fault) throw this.fault;
     return value;
@@ -110,36 +139,36 @@ export class Attempt {
     const { problem } = this.options.program;
     try {
       if (problem === undefined) return { ...this.sandbox.load() };
-      this.fail(new Fault(problem, 'unusable'));
+      this.fail(new Fault(problem.cause, 'unusable', problem.lines));
     } catch (error) {
-      const message = `Loading your file threw ${show(error)}${this.origin(error)}`;
-      this.fail(new Fault(message, 'unusable'));
+      this.fail(
+        new Fault(`Loading your file threw ${show(error)}`, 'unusable', this.origin(error)),
+      );
     }
     return {};
   }
 
-  /** The learner's line that made this error, as a paragraph, or nothing. */
-  origin(error: unknown): string {
-    return quoteOrigin(this.options.program, error);
+  /** The learner's line that made this error, if there is one. */
+  origin(error: unknown): Line[] {
+    return originOf(this.options.program, error);
   }
 
   /** Calls back in the next real turn of the event loop, whatever timers the spec has faked. */
-  nextTurn(callback: () => void): void {
+  nextTurn(this: void, callback: () => void): void {
     realImmediate(callback);
   }
 
   /** Like `nextTurn`, but leaves the processor to others meanwhile. */
-  rest(callback: () => void): void {
-    this.options.onPulse?.();
+  rest(this: void, callback: () => void): void {
     realTimeout(callback, 1);
   }
 
   /** Ends whatever the code left running, so that nothing spills into the next spec. */
   async close(): Promise<void> {
-    this.#sandbox?.guard.stop(specIsOver);
-    this.#sandbox?.timers.clearAll();
+    this.sandbox.guard.stop(specIsOver);
+    this.timers.clearAll();
     await this.threads.close();
-    await new Promise<void>((resolve) => this.nextTurn(resolve));
-    this.#sandbox?.timers.clearAll();
+    await new Promise<void>(this.nextTurn);
+    this.timers.clearAll();
   }
 }

@@ -1,31 +1,35 @@
 import { pathToFileURL } from 'node:url';
 import { type TransformFailure, transformSync } from 'esbuild';
+import { answerLimits } from '../limits';
 import { addGuardCalls } from './guard-calls';
-import { type Program, quoteLine } from './program';
-
-export const maxSourceLength = 200_000;
+import { lineOf, type Program } from './program';
+import type { Line } from './results';
 
 interface Source {
   file: string;
   source: string | undefined;
 }
 
+const topLevelAwait =
+  'This await is outside any function, so it would run as your file loads. The specs make the ' +
+  'calls themselves: remove it, or move it into an async function.';
+
 /** Turns an answer into guarded JavaScript. `path` is where a debugger will look for it. */
 export function compile({ file, source }: Source, path: string): Program {
-  const refuse = (problem: string): Program => ({
+  const refuse = (cause: string, lines: Line[] = []): Program => ({
     file,
     path,
     source: '',
     code: '',
     map: '',
-    problem,
+    problem: { cause, lines },
   });
   if (source === undefined) {
     return refuse(`${file} is missing. "npm run reset" brings the stub back.`);
   }
   if (source.includes('\0')) return refuse(`${file} is not UTF-8 text. Save it as UTF-8.`);
-  if (source.length > maxSourceLength) {
-    return refuse(`${file} is too long: the limit is ${maxSourceLength} characters.`);
+  if (source.length > answerLimits.characters) {
+    return refuse(`${file} is too long: the limit is ${answerLimits.characters} characters.`);
   }
   try {
     const url = pathToFileURL(path).href;
@@ -51,16 +55,18 @@ export function compile({ file, source }: Source, path: string): Program {
     const reported = (error as Partial<TransformFailure>).errors?.[0];
     // A failure of the compiler itself must never be blamed on the answer.
     if (!reported && !(error instanceof SyntaxError || error instanceof RangeError)) throw error;
-    const place = reported?.location
-      ? `\n\n${quoteLine({ file, source }, reported.location.line)}`
-      : '';
-    return refuse(`Syntax error: ${reported?.text ?? (error as Error).message}${place}`);
+    const lines = reported?.location ? [lineOf({ file, source }, reported.location.line)] : [];
+    const text = reported?.text ?? (error as Error).message;
+    return refuse(
+      text.startsWith('Top-level await') ? topLevelAwait : `Syntax error: ${text}`,
+      lines,
+    );
   }
 }
 
 /** Equal for two files that differ only in comments, white space and types. */
 export function fingerprint(source: string): string | undefined {
-  if (source.length > maxSourceLength) return undefined;
+  if (source.length > answerLimits.characters) return undefined;
   try {
     return transformSync(source, { loader: 'ts', minifyWhitespace: true, legalComments: 'none' })
       .code;

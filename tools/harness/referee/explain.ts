@@ -1,10 +1,14 @@
-import { stripVTControlCharacters } from 'node:util';
+import { stripVTControlCharacters, types } from 'node:util';
+import { isError, paragraphs, shorten, show } from '../text';
 import type { Attempt } from './attempt';
-import { isError, printable, shorten, show, wrap } from '../text';
+import type { Failure, Line } from './results';
 
 interface MatcherError extends Error {
   matcherResult: { name?: string; pass: boolean; actual?: unknown; expected?: unknown };
 }
+
+/** What learners reach for, and the oldest supported Node lacks. */
+const fromNode22 = /\b(Promise\.withResolvers|Array\.fromAsync|(Object|Map)\.groupBy) is not a/;
 
 function isMatcherError(error: unknown): error is MatcherError {
   return isError(error) && 'matcherResult' in error && Boolean(error.matcherResult);
@@ -14,36 +18,38 @@ function isMatcherError(error: unknown): error is MatcherError {
 function comparison({ matcherResult, message }: MatcherError): string {
   const { name = '', pass, expected, actual } = matcherResult;
   if (!pass && ['toBe', 'toEqual', 'toStrictEqual'].includes(name)) {
-    return wrap(`Expected: ${show(expected)}\nReceived: ${show(actual)}`, ' '.repeat(10));
+    return `Expected: ${show(expected)}\nReceived: ${show(actual)}`;
   }
   return shorten(stripVTControlCharacters(message).replace(/^expect\(.*\n+/, ''), 600);
 }
 
-function account(attempt: Attempt, error: unknown): string {
-  if (isError(error) && ['Fault', 'BrokenRule'].includes(error.name)) return wrap(error.message);
-  if (isMatcherError(error)) {
-    const origin = attempt.origin(error.matcherResult.actual);
-    return `${comparison(error)}${origin}\n\n${wrap(attempt.diagnosis ?? '')}`;
+function account(attempt: Attempt, error: unknown): Failure {
+  const isPlain = !types.isProxy(error);
+  if (isPlain && isError(error) && ['Fault', 'BrokenRule'].includes(error.name)) {
+    return { cause: error.message, lines: (error as { lines?: Line[] }).lines ?? [] };
   }
-  const origin = attempt.origin(error);
-  const lead = origin ? 'Your code threw' : 'The spec could not go on with what your code did:';
-  return wrap(`${lead} ${show(error)}`) + origin;
+  if (isPlain && isMatcherError(error)) {
+    const lines = attempt.origin(error.matcherResult.actual);
+    return { cause: paragraphs(comparison(error), attempt.diagnosis), lines };
+  }
+  const lines = attempt.origin(error);
+  const lead = lines.length > 0 ? 'Your code threw' : 'The spec could not go on:';
+  return { cause: `${lead} ${show(error)}`, lines };
 }
 
-function strayNote({ strayRejection }: Attempt): string {
-  if (!strayRejection) return '';
-  return wrap(`A promise also rejected with nothing awaiting it: ${show(strayRejection.reason)}`);
-}
-
-/** Says why a spec failed: a picture of what happened, the facts, then the likely cause. */
-export function explain(attempt: Attempt, error: unknown): string {
-  const picture = attempt.fault?.kind === 'unusable' ? '' : attempt.evidence?.draw();
-  const parts = [picture, account(attempt, attempt.fault ?? error), strayNote(attempt)];
-  return printable(
-    parts
-      .map((part) => part?.trimEnd())
-      .filter(Boolean)
-      .join('\n\n')
-      .trimEnd(),
-  );
+/** Says why a spec failed: the facts and their likely cause, the lines, and a picture. */
+export function explain(attempt: Attempt, error: unknown): Failure {
+  const { fault, remark, strayRejection, evidence } = attempt;
+  const { cause, lines } = account(attempt, fault ?? error);
+  const stray =
+    strayRejection &&
+    `A promise also rejected with nothing awaiting it: ${show(strayRejection.reason)}`;
+  const text = paragraphs(remark?.cause, cause.trim(), stray);
+  const [, missing] = fromNode22.exec(text) ?? [];
+  if (missing) {
+    const cause = `${missing} needs Node 22, and this is Node ${process.versions.node}. Write it by hand, or use a newer Node.`;
+    return { cause, lines: lines.length > 0 ? lines : attempt.origin(strayRejection?.reason) };
+  }
+  const picture = fault?.kind === 'unusable' ? undefined : evidence?.depict();
+  return { cause: text, lines: remark?.lines ?? lines, picture };
 }

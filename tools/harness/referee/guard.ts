@@ -1,9 +1,9 @@
-import { type Program, quotePlace } from './program';
+import { answerLimits } from '../limits';
+import { linesAt, type Program } from './program';
 import { cpuMs, realMs, realImmediate } from './real';
 import { Fault } from './results';
 
 const lookEveryMs = 5;
-const maxGrowthBytes = 200 * 2 ** 20;
 
 interface Place {
   line: number;
@@ -14,8 +14,8 @@ interface Place {
 
 export interface GuardOptions {
   program: Program;
-  /** How much CPU time one turn of the event loop may take. */
-  budgetMs: number;
+  /** The share of each budget that the code gets. */
+  share: number;
   onFault: (fault: Fault) => void;
   /** Called now and then while the code runs, to show that the guard is still in control. */
   onPulse?: () => void;
@@ -60,8 +60,10 @@ export class Guard {
       realImmediate(() => (this.#turn = undefined));
       return;
     }
-    const isGreedy = process.memoryUsage.rss() - this.#turn.bytes > maxGrowthBytes;
-    if (!isGreedy && cpuMs() - this.#turn.cpuMs < this.options.budgetMs) return;
+    const isGreedy =
+      process.memoryUsage.rss() - this.#turn.bytes > answerLimits.turnGrowthMb * 2 ** 20;
+    const budgetMs = answerLimits.turnCpuMs * this.options.share;
+    if (!isGreedy && cpuMs() - this.#turn.cpuMs < budgetMs) return;
     const fault = this.#blame([...this.#turn.places.values()]);
     this.stop(fault);
     this.options.onFault(fault);
@@ -76,11 +78,12 @@ export class Guard {
     );
     const { line, column, isLoop } = repeating.find((place) => place.isLoop) ?? repeating[0];
     const what = isLoop ? 'This loop does not end' : 'This function is called again without end';
-    return new Fault(
-      `${what}, so it was stopped. Timers and I/O cannot run meanwhile, even if it awaits a ` +
-        'promise that has already settled. What would make it finish?' +
-        quotePlace(this.options.program, line, column),
-      'runaway',
-    );
+    const lines = linesAt(this.options.program, line, column);
+    const why = lines.some(({ text }) => /\bnow\(|hrtime|new Date/.test(text))
+      ? 'It reads a clock, but the specs use a virtual one, which stands still while your code ' +
+        'runs. To let time pass, await a timer.'
+      : 'Timers and I/O cannot run meanwhile, even if it awaits a promise that has already ' +
+        'settled. What would make it finish?';
+    return new Fault(`${what}, so it was stopped. ${why}`, 'runaway', lines);
   }
 }

@@ -33,6 +33,11 @@ export function lockDown(): void {
       configurable: false,
       get: () => method,
       set(this: object, value: unknown) {
+        if (this === EventEmitter.prototype) {
+          throw new TypeError(
+            `Kata code cannot replace EventEmitter's ${String(key)}: Node uses it.`,
+          );
+        }
         Object.defineProperty(this, key, { value, writable: true, configurable: true });
       },
     });

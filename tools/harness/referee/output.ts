@@ -1,8 +1,8 @@
 import { formatWithOptions } from 'node:util';
+import { answerLimits } from '../limits';
 import { printable, shorten } from '../text';
 
-const maxLines = 20;
-const maxLineLength = 200;
+const { outputLines, outputLineLength } = answerLimits;
 
 /** The learner's `console` and standard streams, capped so that a flood costs nothing. */
 export class Output {
@@ -11,12 +11,14 @@ export class Output {
   constructor(private readonly onLine?: (line: string) => void) {}
 
   readonly print = (...values: unknown[]): void => {
-    if (this.lines.length > maxLines) return;
+    if (this.lines.length > outputLines) return;
     // A custom inspector would be handed objects from outside the learner's realm.
     const text = formatWithOptions({ customInspect: false }, ...values);
-    for (const line of text.split('\n', maxLines + 1 - this.lines.length)) {
-      const isFull = this.lines.length === maxLines;
-      const shown = isFull ? '… (the rest is not shown)' : printable(shorten(line, maxLineLength));
+    for (const line of text.split('\n', outputLines + 1 - this.lines.length)) {
+      const isFull = this.lines.length === outputLines;
+      const shown = isFull
+        ? '… (the rest is not shown)'
+        : printable(shorten(line, outputLineLength));
       this.lines.push(shown);
       this.onLine?.(shown);
     }

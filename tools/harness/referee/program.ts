@@ -1,5 +1,6 @@
 import { SourceMap, type SourceMapPayload } from 'node:module';
 import { isError, shorten } from '../text';
+import type { Failure, Line } from './results';
 
 /** A compiled answer. It is plain data, so it can be sent to another process or thread. */
 export interface Program {
@@ -9,30 +10,37 @@ export interface Program {
   code: string;
   map: string;
   /** Why the answer could not be compiled. */
-  problem?: string;
+  problem?: Failure;
 }
 
-export function quoteLine(
-  { file, source }: Pick<Program, 'file' | 'source'>,
-  line: number,
-): string {
-  return `${file}:${line}\n${line} │ ${shorten(source.split('\n')[line - 1]?.trim() ?? '', 70)}`;
+export function lineOf({ file, source }: Pick<Program, 'file' | 'source'>, number: number): Line {
+  return { file, number, text: shorten(source.split('\n')[number - 1]?.trim() ?? '', 200) };
 }
 
-/** Quotes the learner's line for a place in the compiled code, as a paragraph of its own. */
-export function quotePlace(program: Program, line: number, column: number): string {
+/** The learner's line for a place in the compiled code, if it has one. */
+export function linesAt(program: Program, line: number, column: number): Line[] {
   const map = new SourceMap(JSON.parse(program.map) as SourceMapPayload);
   const entry = map.findEntry(line - 1, column);
-  return 'originalLine' in entry ? `\n\n${quoteLine(program, entry.originalLine + 1)}` : '';
+  return 'originalLine' in entry ? [lineOf(program, entry.originalLine + 1)] : [];
 }
 
-/** Quotes the innermost line of the learner's that an error's stack names, if there is one. */
-export function quoteOrigin(program: Program, error: unknown): string {
-  if (!isError(error) || program.problem) return '';
-  const stack = String(error.stack).replace(/.*eval at .*/g, '');
-  const frames = stack.split(`${program.path}:`).slice(1);
-  const places = frames
+/** The innermost line of the learner's that an error's stack names, if there is one. */
+export function originOf(program: Program, error: unknown): Line[] {
+  if (program.problem) return [];
+  const frames = stackOf(error)
+    .replace(/.*eval at .*/g, '')
+    .split(`${program.path}:`)
+    .slice(1);
+  return frames
     .map((frame) => /^(\d+):(\d+)/.exec(frame))
-    .filter((place) => place !== null);
-  return places.map(([, line, column]) => quotePlace(program, +line, +column)).find(Boolean) ?? '';
+    .flatMap((place) => (place ? linesAt(program, +place[1], +place[2]) : []))
+    .slice(0, 1);
+}
+
+function stackOf(error: unknown): string {
+  try {
+    return isError(error) ? String(error.stack) : '';
+  } catch {
+    return '';
+  }
 }

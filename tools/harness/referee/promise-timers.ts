@@ -49,17 +49,3 @@ export function promiseTimers(
     },
   };
 }
-
-/** `AbortSignal`, with its `timeout` on the learner's timers. */
-export function abortSignalOn(timers: Timers): typeof AbortSignal {
-  const timeout = (ms: number): AbortSignal => {
-    AbortSignal.timeout(ms); // Node checks the argument.
-    const controller = new AbortController();
-    const reason = new DOMException('The operation was aborted due to timeout', 'TimeoutError');
-    timers.set('timeout', () => controller.abort(reason), ms, true);
-    return controller.signal;
-  };
-  return new Proxy(AbortSignal, {
-    get: (target, key): unknown => (key === 'timeout' ? timeout : Reflect.get(target, key)),
-  });
-}

@@ -2,12 +2,14 @@ import vm from 'node:vm';
 import type { Program } from './program';
 import type { Globals } from './timers';
 
-// Values from the specs and from Node's core were made by another realm's Error, Promise and
-// Array. A learner's `error instanceof Error` must be true for them all the same.
-const bridgeInstanceof = new vm.Script(`
-  for (const type of [Object, Function, Array, Promise, Map, Set, RegExp, ArrayBuffer, Uint8Array,
-      SharedArrayBuffer, Int32Array, Error, TypeError, RangeError, SyntaxError, AggregateError]) {
-    Object.defineProperty(type, Symbol.hasInstance, {
+const builtIns = `Array, Promise, Map, Set, RegExp, Date, ArrayBuffer, Uint8Array, Int32Array,
+  SharedArrayBuffer, Error, TypeError, RangeError, SyntaxError, AggregateError`;
+
+// The answer, the specs and Node's core each have an Error, a Promise and an Array of their own.
+// `error instanceof Error` must be true across them all the same.
+function instanceofBridge(types: string): vm.Script {
+  return new vm.Script(`for (const type of [${types}]) {
+    Reflect.defineProperty(type, Symbol.hasInstance, {
       value(value) {
         if (Object(value) !== value) return false;
         for (let link = value; (link = Object.getPrototypeOf(link)); ) {
@@ -17,15 +19,20 @@ const bridgeInstanceof = new vm.Script(`
         return false;
       },
     });
-  }
-`);
+  }`);
+}
+
+const bridgeForAnswers = instanceofBridge(`Object, Function, ${builtIns}`);
+
+/** Run it where the specs run. */
+export const bridgeForSpecs: vm.Script = instanceofBridge(builtIns);
 
 const { DONT_CONTEXTIFY } = vm.constants as unknown as { DONT_CONTEXTIFY: vm.Context };
 
 /** A global object of the learner's own: what they patch there reaches no spec. */
 export function createRealm(): Globals {
   const realm = vm.createContext(DONT_CONTEXTIFY);
-  bridgeInstanceof.runInContext(realm);
+  bridgeForAnswers.runInContext(realm);
   // Node 20 adds these to its own realm only. `await using` needs them.
   for (const name of ['dispose', 'asyncDispose'] as const) {
     Reflect.defineProperty((realm as Globals).Symbol, name, { value: Symbol[name] });

@@ -1,5 +1,14 @@
+import type { TimelineData } from '../views/timeline-drawing';
+
 /** `runaway`: it had to be stopped. `unusable`: it could not be loaded, or crashed the process. */
 export type FaultKind = 'runaway' | 'unusable' | 'broken';
+
+/** A line of the learner's file. */
+export interface Line {
+  file: string;
+  number: number;
+  text: string;
+}
 
 /** Something the code did that ends a spec, whatever the spec was asking. */
 export class Fault extends Error {
@@ -7,29 +16,34 @@ export class Fault extends Error {
   constructor(
     message: string,
     readonly kind: FaultKind = 'broken',
+    readonly lines: Line[] = [],
   ) {
     super(message);
   }
 }
 
-export const stuckInOneCall =
-  'Your code ran on and on, so it was stopped. Look for a single call that never returns, such as ' +
-  'a regular expression that backtracks without end.';
+/** What happened, as a timeline or as text that is shown as it is. */
+export type Picture = TimelineData | string;
+
+export interface Failure {
+  /** What was seen and its likely cause, in paragraphs. */
+  cause: string;
+  lines: Line[];
+  picture?: Picture;
+}
 
 export interface SpecResult {
+  /** The rule that the spec checks. */
   name: string;
-  /** The whole explanation, ready to print. Undefined when the spec passed. */
-  failure?: string;
+  /** Undefined when the spec passed. */
+  failure?: Failure;
   fault?: FaultKind;
   logs: string[];
   /** One of an instructor's own specs, which no starter carries. */
   isPrivate?: boolean;
 }
 
-/** Every spec repeats the learner's logs, so one spec's are shown: a failing one if possible. */
-export function logsToShow(specs: readonly SpecResult[]): string {
-  const printed = specs.filter(({ logs }) => logs.length > 0);
-  const spec = printed.find(({ failure }) => failure !== undefined) ?? printed.at(0);
-  if (!spec) return '';
-  return [`Your output in "${spec.name}":`, ...spec.logs.map((line) => `│ ${line}`)].join('\n');
+export function notRun(name: string, fault: FaultKind): SpecResult {
+  const cause = 'Not run, because an earlier spec had to be stopped.';
+  return { name, failure: { cause, lines: [] }, fault, logs: [] };
 }

@@ -1,9 +1,12 @@
 import path from 'node:path';
+import { answerLimits } from '../limits';
+import { abortSignalOn, type SignalOptions } from './abort-signal';
 import { Guard, type GuardOptions } from './guard';
 import { allowedImports } from './imports';
 import { Output } from './output';
-import { type Program, quoteOrigin } from './program';
-import { abortSignalOn, promiseTimers } from './promise-timers';
+import { originOf, type Program } from './program';
+import { promiseTimers } from './promise-timers';
+import { realMicrotask } from './real';
 import { topLevelOf } from './realm';
 import { Fault, type FaultKind } from './results';
 import { show } from '../text';
@@ -23,6 +26,7 @@ export interface SandboxOptions extends GuardOptions {
   threads: { MessageChannel: unknown };
   /** Only a worker thread may exit. */
   exit?: (code?: number) => never;
+  signals?: SignalOptions;
   onLine?: (line: string) => void;
 }
 
@@ -38,7 +42,7 @@ export class Sandbox {
   constructor(private readonly options: SandboxOptions) {
     const { program, realm, globals, threads } = options;
     this.#program = program;
-    this.#waitBudgetMs = options.budgetMs * 10;
+    this.#waitBudgetMs = answerLimits.blockedMs * options.share;
     this.guard = new Guard(options);
     this.output = new Output(options.onLine);
     this.timers = new Timers(globals, options.exit ? rethrow : (error) => this.uncaught(error));
@@ -46,12 +50,12 @@ export class Sandbox {
     const promises = promiseTimers(this.timers, realm.Promise);
     const timers = callbackTimers(this.timers, promises);
     const process = this.#process();
-    const { performance } = globals;
+    const performance = forwardTo(() => globals.performance);
     this.#modules = allowedImports({ timers, promises, performance, process, threads });
 
-    for (const name of sharedGlobals) {
-      // Node loads several of these on first use, so they are fetched only when asked for.
-      const get = (): unknown => Reflect.get(globalThis, name);
+    for (const name of [...sharedGlobals, 'Date']) {
+      // Fetched when asked for: Node loads several on first use, and a spec may yet fake Date.
+      const get = (): unknown => Reflect.get(name === 'Date' ? globals : globalThis, name);
       const set = (value: unknown): unknown =>
         Object.defineProperty(realm, name, { value, writable: true });
       Object.defineProperty(realm, name, { get, set, configurable: true });
@@ -60,11 +64,10 @@ export class Sandbox {
       global: realm,
       process,
       console: this.output.console,
-      Date: globals.Date,
       performance,
-      AbortSignal: abortSignalOn(this.timers),
+      AbortSignal: abortSignalOn(this.timers, options.signals),
       MessageChannel: threads.MessageChannel,
-      queueMicrotask: (callback: () => void) => queueMicrotask(this.timers.contain(callback)),
+      queueMicrotask: (callback: () => void) => realMicrotask(this.timers.contain(callback)),
       fetch: () => this.refuse('Kata code cannot use fetch. What it needs is passed in to it.'),
       __guard: this.guard.step,
     });
@@ -90,14 +93,14 @@ export class Sandbox {
 
   /** Reports the fault before throwing it, so catching it does not help. */
   refuse(message: string, kind?: FaultKind): never {
-    const fault = new Fault(message + quoteOrigin(this.#program, new Error()), kind);
+    const fault = new Fault(message, kind, originOf(this.#program, new Error()));
     this.options.onFault(fault);
     throw fault;
   }
 
   uncaught(error: unknown): void {
     const message = `A callback threw ${show(error)}\nNothing can catch it there, so Node would crash.`;
-    this.options.onFault(new Fault(message + quoteOrigin(this.#program, error)));
+    this.options.onFault(new Fault(message, 'broken', originOf(this.#program, error)));
   }
 
   /** A blocked thread uses no CPU time, so the guard alone would never stop it. */
@@ -125,7 +128,7 @@ export class Sandbox {
     return {
       nextTick: (callback: () => void, ...args: unknown[]) =>
         process.nextTick(this.timers.contain(callback, args)),
-      hrtime: globals.process.hrtime,
+      hrtime: forwardTo(() => globals.process.hrtime),
       uptime: () => globals.performance.now() / 1000,
       exit: exit ?? refuseToExit,
       stdout: this.output.stream,
@@ -141,6 +144,17 @@ export class Sandbox {
       versions: { ...process.versions },
     };
   }
+}
+
+/** Stands for whatever is current when it is used, so that a spec can fake a clock at any time. */
+function forwardTo<T extends object>(current: () => T): T {
+  return new Proxy(current(), {
+    apply: (_, self, args): unknown => Reflect.apply(current() as () => unknown, self, args),
+    get(_, key): unknown {
+      const value: unknown = Reflect.get(current(), key);
+      return typeof value === 'function' ? value.bind(current()) : value;
+    },
+  });
 }
 
 function rethrow(error: unknown): never {

@@ -1,29 +1,33 @@
 import { EventEmitter } from 'node:events';
 import { pathToFileURL } from 'node:url';
 import nodeThreads, { type MessagePort, type WorkerOptions } from 'node:worker_threads';
-import { type Program, quoteOrigin } from './program';
-import { cpuMs } from './real';
-import { Fault, type FaultKind } from './results';
+import { answerLimits } from '../limits';
+import { originOf, type Program } from './program';
+import { Fault, type FaultKind, type Line } from './results';
 import { show } from '../text';
 
 /** What a worker is started with. See worker-entry.ts. */
 export interface WorkerSetup {
   program: Program;
   workerData: unknown;
-  budgetMs: number;
+  share: number;
   control: MessagePort;
 }
 
 /** What a worker says on its control port. */
 export type WorkerReport =
-  { activity: number; hasTimers: boolean } | { line: string } | { fault: string; kind: FaultKind };
+  | { activity: number; hasTimers: boolean }
+  | { line: string }
+  | { fault: string; kind: FaultKind; lines: Line[] };
 
 export interface ThreadsOptions {
   program: Program;
-  budgetMs: number;
+  share: number;
   /** The bundled source of worker-entry.ts. */
   workerScript: () => string;
-  refuse: (message: string) => never;
+  /** Why the answer may start no thread just now, if there is a reason. */
+  objection: () => string | false;
+  refuse: (message: string, kind?: FaultKind) => never;
   onFault: (fault: Fault) => void;
   onLine: (line: string) => void;
 }
@@ -36,8 +40,7 @@ interface Thread {
   idleReports: number;
   isAsked: boolean;
   isEnding: boolean;
-  /** Its present stretch of work. Node's own start-up is no part of one. */
-  stretch?: { fromCpuMs: number; checks: number };
+  busyReports: number;
 }
 
 /** The parts of `node:worker_threads` that are harmless on any thread. */
@@ -50,7 +53,6 @@ export const plainThreadApi = {
   markAsUntransferable: nodeThreads.markAsUntransferable,
 };
 
-const maxThreads = 16;
 /** Each report takes a turn of the worker's event loop, and one that is ending has fewer left. */
 const reportsAtRest = 10;
 
@@ -106,7 +108,6 @@ export class Threads {
       if (thread.isEnding) continue;
       if (!thread.isAsked) thread.control.postMessage('report');
       thread.isAsked = true;
-      this.#checkForRunaway(thread);
     }
     return [...this.#alive].some((thread) => thread.isEnding || thread.idleReports < reportsAtRest);
   }
@@ -169,19 +170,25 @@ export class Threads {
   }
 
   #spawn(program: Program, { workerData, transferList = [] }: WorkerOptions): Thread {
-    const { budgetMs, refuse, workerScript } = this.options;
-    if (this.running >= maxThreads) {
-      refuse(`Your code started more than ${maxThreads} threads at once.`);
+    const { share, objection, refuse, workerScript } = this.options;
+    const reason = objection();
+    if (reason) refuse(reason);
+    if (this.started >= answerLimits.threadsPerSpec * share) {
+      refuse(
+        'Your code keeps starting new worker threads, so it was stopped. Does it start another ' +
+          'each time that one fails or exits?',
+        'runaway',
+      );
     }
     const { port1: control, port2 } = new nodeThreads.MessageChannel();
     const worker = new nodeThreads.Worker(workerScript(), {
       eval: true,
-      workerData: { program, workerData, budgetMs, control: port2 } satisfies WorkerSetup,
+      workerData: { program, workerData, share, control: port2 } satisfies WorkerSetup,
       transferList: [port2, ...transferList],
       env: {},
-      resourceLimits: { maxOldGenerationSizeMb: 256 },
+      resourceLimits: { maxOldGenerationSizeMb: answerLimits.heapMb },
     });
-    return { worker, control, idleReports: 0, isAsked: false, isEnding: false };
+    return { worker, control, idleReports: 0, busyReports: 0, isAsked: false, isEnding: false };
   }
 
   #passOn(facade: EventEmitter, event: string, value: unknown): void {
@@ -190,7 +197,7 @@ export class Threads {
       const message =
         `The worker threw ${show(value)}\nNothing is listening for its 'error' event, ` +
         'so Node would crash.';
-      return onFault(new Fault(message + quoteOrigin(program, value)));
+      return onFault(new Fault(message, 'broken', originOf(program, value)));
     }
     try {
       facade.emit(event, value);
@@ -203,25 +210,16 @@ export class Threads {
   }
 
   #hear(thread: Thread, report: WorkerReport): void {
-    if ('line' in report) return this.options.onLine(report.line);
-    if ('fault' in report) return this.options.onFault(new Fault(report.fault, report.kind));
+    const { onLine, onFault, share } = this.options;
+    if ('line' in report) return onLine(report.line);
+    if ('fault' in report) return onFault(new Fault(report.fault, report.kind, report.lines));
     const isIdle = report.activity === thread.activity && !report.hasTimers;
-    if (isIdle || !thread.stretch) thread.stretch = { fromCpuMs: cpuMs(), checks: 0 };
     thread.idleReports = isIdle ? thread.idleReports + 1 : 0;
     thread.activity = report.activity;
     thread.isAsked = false;
-  }
-
-  /**
-   * Catches what the worker's own guard cannot, so it waits longer than that does. A worker that
-   * is blocked uses no CPU time, so checks are counted too: a busy machine slows both alike.
-   */
-  #checkForRunaway({ stretch }: Thread): void {
-    const { budgetMs, onFault } = this.options;
-    if (!stretch) return;
-    if (cpuMs() - stretch.fromCpuMs < 2 * budgetMs && ++stretch.checks < 3 * budgetMs) return;
+    if (isIdle || ++thread.busyReports < answerLimits.workerReports * share) return;
     const message =
-      'A worker thread ran on and on, so it was stopped. Is it in a loop, a wait or an interval ' +
+      'A worker thread ran on and on, so it was stopped. Does it have a timer or an interval ' +
       'that never ends? Is it terminated once its answer is no longer wanted?';
     onFault(new Fault(message, 'runaway'));
   }

@@ -23,6 +23,8 @@ export class Timers {
   readonly pending = new Map<number, PendingTimer>();
   /** The timers that have fired so far, and the delay that they asked for in all. */
   readonly fired = { count: 0, delayMs: 0 };
+  /** While this is set, a new timer is handed to it and never armed. */
+  divert: ((timer: Pick<PendingTimer, 'kind' | 'origin'>) => void) | undefined;
   #lastId = 0;
 
   constructor(
@@ -50,6 +52,14 @@ export class Timers {
     const isSensible = Number(ms) >= 1 && Number(ms) < 2 ** 31;
     const delay = kind === 'immediate' ? 0 : isSensible ? Math.trunc(Number(ms)) : 1;
     const origin = new Error();
+    if (this.divert) {
+      this.divert({ kind, origin });
+      return handleFor(
+        id,
+        () => {},
+        () => {},
+      );
+    }
     const fire = (): void => {
       this.fired.count++;
       this.fired.delayMs += delay;

@@ -5,7 +5,7 @@ import { createRealm } from './realm';
 import { Sandbox } from './sandbox';
 import { plainThreadApi, type WorkerReport, type WorkerSetup } from './threads';
 
-const { program, budgetMs, control, workerData } = nodeThreads.workerData as WorkerSetup;
+const { program, share, control, workerData } = nodeThreads.workerData as WorkerSetup;
 const tell = (report: WorkerReport): void => control.postMessage(report);
 
 function Worker(): never {
@@ -16,13 +16,15 @@ Object.assign(nodeThreads, { Worker });
 
 const sandbox: Sandbox = new Sandbox({
   program,
-  budgetMs,
+  share,
   threads: Object.assign({ parentPort, workerData, Worker }, plainThreadApi),
-  // A function that a spec sends here as text can import nothing. This tells it where it is.
-  realm: Object.assign(createRealm(), { __isWorker: true }),
+  // For work that a spec sends here as text. Only the main thread ends this wait, however slowly.
+  realm: Object.assign(createRealm(), {
+    __waitFor: (flag: Int32Array) => Atomics.wait(flag, 0, 0),
+  }),
   globals: globalThis,
   exit: (exitCode) => process.exit(exitCode),
-  onFault: ({ message, kind }) => tell({ fault: message, kind }),
+  onFault: ({ message, kind, lines }) => tell({ fault: message, kind, lines }),
   onLine: (line) => tell({ line }),
 });
 

@@ -1,9 +1,10 @@
 import { styleText } from 'node:util';
-import { logsToShow, type SpecResult } from '../referee/results';
-import { indent, wrap } from '../text';
+import type { SpecResult } from '../referee/results';
+import { indent, paragraphs, wrap } from '../text';
 import type { Kata } from '../course/kata';
 import type { Progress } from '../course/progress';
 import { failedSpecs, type Verdict } from '../course/verdict';
+import { failureText, logsText } from './failure';
 
 export function titleWidth(katas: readonly Kata[]): number {
   return Math.max(...katas.map(({ title }) => title.length));
@@ -26,32 +27,29 @@ export function summaryLine(kata: Kata, progress: Progress, width: number = 0): 
   return `${markOf(progress)} ${kata.title.padEnd(width)}  ${count} specs${note}`;
 }
 
-export function progressTable(rows: readonly (readonly [Kata, Progress])[]): string {
-  const width = rows.length > 1 ? titleWidth(rows.map(([kata]) => kata)) : 0;
-  return rows.map(([kata, progress]) => summaryLine(kata, progress, width)).join('\n');
-}
-
 export function whereToWork(kata: Kata): string {
   return `  Read  ${kata.lessonPath}\n  Edit  ${kata.answerPath()}`;
 }
 
 export function failureInFull(kata: Kata, spec: SpecResult): string {
   const heading = wrap(`✗ ${kata.title} › ${spec.name}`, '  ');
-  return `${paint('red', heading)}\n\n${indent(spec.failure ?? '')}`;
+  return `${paint('red', heading)}\n\n${indent(spec.failure ? failureText(spec.failure) : '')}`;
 }
 
 export function otherFailures(verdict: Verdict): string {
   const [first, ...others] = failedSpecs(verdict);
   if (others.length === 0) return '';
-  if (verdict.specs.every(({ failure }) => failure === first.failure)) {
+  if (verdict.specs.every(({ failure }) => failure?.cause === first.failure?.cause)) {
     return `  The other ${others.length} specs fail in the same way.`;
   }
   return indent(['Also failing:', ...others.map(({ name }) => wrap(`✗ ${name}`, '  '))].join('\n'));
 }
 
 export function learnerOutput(verdict: Verdict): string {
-  return indent(logsToShow(verdict.specs));
+  return indent(logsText(verdict.specs));
 }
+
+export const skippedNote = 'Some specs were skipped. Is there a .skip or an .only in test/?';
 
 /** The first failing spec in full, what the code printed, and the other failures by name. */
 export function details(kata: Kata, verdict: Verdict, note?: string): string {
@@ -62,8 +60,4 @@ export function details(kata: Kata, verdict: Verdict, note?: string): string {
     note,
     otherFailures(verdict),
   );
-}
-
-export function paragraphs(...parts: (string | false | undefined)[]): string {
-  return parts.filter(Boolean).join('\n\n');
 }

@@ -10,7 +10,7 @@ test('draws running, waiting, failure, a moment and unfinished work to scale', (
     { label: 'C', start: 60 },
   ];
 
-  expect(drawTimeline('limit 2', rows, 'ms').split('\n')).toEqual([
+  expect(drawTimeline({ title: 'limit 2', rows, unit: 'ms' }).split('\n')).toEqual([
     'limit 2',
     '       0       20      40      60      80 ms',
     'A      ███████████████✗                   0-40 failed',
@@ -28,7 +28,7 @@ test('stays within 78 columns and a bounded height, whatever it is given', () =>
 
   fc.assert(
     fc.property(fc.array(row, { maxLength: 60 }), (rows) => {
-      const lines = drawTimeline('title', rows, 'ms').split('\n');
+      const lines = drawTimeline({ title: 'title', rows, unit: 'ms' }).split('\n');
       expect(Math.max(...lines.map(({ length }) => length))).toBeLessThanOrEqual(78);
       expect(lines.length).toBeLessThan(50);
     }),

@@ -13,16 +13,22 @@ export interface Row {
   note?: string;
 }
 
+export interface TimelineData {
+  title: string;
+  rows: Row[];
+  unit: string;
+}
+
 const pageWidth = 77;
 const chartWidth = 32;
 const maxLabelWidth = 18;
 const maxLines = 14;
 
 /** Draws rows to scale. `█` is running, `·` waiting, `✗` failed, `▲` a moment, `…` unfinished. */
-export function drawTimeline(title: string, allRows: readonly Row[], unit: string): string {
+export function drawTimeline({ title, rows: allRows, unit }: TimelineData): string {
   const allLabels = [...new Set(allRows.map(({ label }) => label))];
   const labels = allLabels.slice(0, maxLines);
-  const rows = allRows.filter(({ label }) => labels.includes(label)).slice(0, 500);
+  const rows = allRows.filter(({ label }) => labels.includes(label));
   // With only the call's own end to show, there is no picture.
   if (rows.length <= 1 && rows.every(({ isMark }) => isMark)) return wrap(title);
 

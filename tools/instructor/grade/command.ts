@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
 import os from 'node:os';
-import { parseArgs } from 'node:util';
+import { readArguments } from '../../harness/arguments';
 import { UserError } from '../../harness/user-error';
 import { endingSignals, Engine } from '../../harness/engine/engine';
+import { NotJudged } from '../../harness/engine/judge-process';
+import { printable } from '../../harness/text';
 import { inParallel } from '../../harness/jobs';
 import { userPath } from '../../harness/user-path';
 import {
@@ -28,7 +30,7 @@ const maxJobs = 32;
 /** Each job takes about 100 MB, so this many stay under 1 GiB. */
 const maxDefaultJobs = 6;
 
-/** Leaves a gap for each student who was not finished when Ctrl-C was pressed. */
+/** Leaves a gap for each student who was not finished before Ctrl-C, or could not be judged. */
 async function gradeAll(
   submissions: Submission[],
   assignment: Assignment,
@@ -48,6 +50,10 @@ async function gradeAll(
         showProgress(++done, submissions.length);
         return grade;
       } catch (error) {
+        if (error instanceof NotJudged) {
+          console.error(`\n${printable(submission.name)} has no mark. ${error.message}`);
+          return undefined;
+        }
         // Whatever stopped the run, the students who are finished are kept.
         if (!interrupt.signal.aborted) {
           console.error(`\nGrading had to stop: ${(error as Error).message}`);
@@ -62,7 +68,7 @@ async function gradeAll(
 }
 
 export async function run(args: string[]): Promise<void> {
-  const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
+  const { values, positionals } = readArguments(args, options);
   if (positionals.length !== 1 || !values.out) {
     throw new UserError(
       'Name one folder or zip of submissions, and --out <dir> for the results. A list of katas has commas and no spaces.',

@@ -70,8 +70,8 @@ export async function gradeStudent(
 }
 
 function errorFlag({ kata, verdict }: KataGrade): string {
-  const { failure = '' } = verdict.specs.find(({ fault }) => fault === 'unusable') ?? {};
-  return `${kata.slug}: ${shorten(failure.split('\n\n')[0].replaceAll('\n', ' '), 120)}`;
+  const { failure } = verdict.specs.find(({ fault }) => fault === 'unusable') ?? {};
+  return `${kata.slug}: ${shorten(printable(failure?.cause ?? '').replaceAll('\n', ' '), 120)}`;
 }
 
 /** Everything about a student that the instructor should look at. */

@@ -2,7 +2,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { readText } from '../../harness/project';
-import { paragraphs } from '../../harness/views/terminal';
+import { paragraphs } from '../../harness/text';
+import { failureText } from '../../harness/views/failure';
 import { Engine } from '../../harness/engine/engine';
 import { readAssignment, specFilesOf } from '../grade/assignment';
 import { missedPointNote } from '../grade/output/feedback';
@@ -27,7 +28,10 @@ function testsOf(grade: KataGrade): object[] {
       failure === undefined ? rounded(missesThePoint(verdict) ? each * missedPointShare : each) : 0,
     max_score: rounded(each),
     output: wasAttempted(grade)
-      ? paragraphs(failure, logs.length > 0 && `Your output:\n${logs.join('\n')}`)
+      ? paragraphs(
+          failure && failureText(failure),
+          logs.length > 0 && `Your output:\n${logs.join('\n')}`,
+        )
       : excuse,
     output_format: 'text',
     visibility: isPrivate ? 'after_published' : 'visible',

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { parseArgs } from 'node:util';
 import { type Zippable, zipSync } from 'fflate';
+import { readArguments } from '../../harness/arguments';
 import { course } from '../../harness/course/course';
 import { readText } from '../../harness/project';
 import { UserError } from '../../harness/user-error';
@@ -13,7 +13,7 @@ import {
   readAssignment,
   specFilesOf,
 } from '../grade/assignment';
-import { type Files, judgingFiles, projectFiles } from '../starter/files';
+import { type Files, forJudging, projectFiles } from '../starter/files';
 import { manifestFiles } from '../starter/manifest';
 import { userPath } from '../../harness/user-path';
 
@@ -37,13 +37,12 @@ function privateFiles({ katas, privateSpecs }: Assignment): Files {
 
 function autograderZip(assignment: Assignment): Uint8Array {
   const project: Files = {
-    ...judgingFiles(assignment.katas),
-    ...projectFiles('tools/instructor/grade', 'tools/instructor/gradescope/autograde.ts'),
-    ...manifestFiles(
-      'async-katas-autograder',
-      [],
-      ['jest', 'ts-jest', 'typescript', 'esbuild-register', 'fflate'],
-    ),
+    ...projectFiles(assignment.katas, [
+      ...forJudging,
+      'tools/instructor/grade',
+      'tools/instructor/gradescope',
+    ]),
+    ...manifestFiles([], ['jest', 'ts-jest', 'typescript', 'esbuild-register', 'fflate']),
     ...privateFiles(assignment),
     'points.json': JSON.stringify(assignment.points),
   };
@@ -59,7 +58,12 @@ function autograderZip(assignment: Assignment): Uint8Array {
 }
 
 export async function run(args: string[]): Promise<void> {
-  const { values } = parseArgs({ args, options });
+  const { values, positionals } = readArguments(args, options);
+  if (positionals.length > 0) {
+    throw new UserError(
+      `"${positionals[0]}" is no option. A list of katas has commas and no spaces.`,
+    );
+  }
   const out = userPath(values.out);
   if (existsSync(out)) {
     throw new UserError(`${out} exists already. Remove it, or choose another --out.`);

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import { parseArgs } from 'node:util';
+import { readArguments } from '../../harness/arguments';
 import { course } from '../../harness/course/course';
 import { UserError } from '../../harness/user-error';
 import { userPath } from '../../harness/user-path';
@@ -8,16 +8,10 @@ import { writeStarter } from './starter';
 const options = { katas: { type: 'string' }, 'no-solutions': { type: 'boolean' } } as const;
 
 export function run(args: string[]): void {
-  const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
+  const { values, positionals } = readArguments(args, options);
   if (positionals.length !== 1) {
     throw new UserError(
       'Name one folder for the starter: init <dir> [--katas a,b] [--no-solutions]',
-    );
-  }
-  // Without "--", npm keeps the options for itself, and the solutions would be handed out.
-  if ('npm_config_solutions' in process.env || 'npm_config_katas' in process.env) {
-    throw new UserError(
-      'npm kept the options for itself. Put "--" first: npm run init -- <dir> ...',
     );
   }
   const folder = userPath(positionals[0]);

@@ -1,30 +1,40 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
+import { course } from '../../harness/course/course';
 import type { Kata } from '../../harness/course/kata';
-import { folders, inProject } from '../../harness/project';
+import { filesIn, folders, inProject } from '../../harness/project';
 
 /** Contents by path, with forward slashes. */
 export type Files = Record<string, Buffer | string>;
 
-/** These files of the project, and all that is in these folders, without the project's tests. */
-export function projectFiles(...paths: string[]): Files {
-  const files: Files = {};
-  for (const path of paths.filter((name) => !name.endsWith('.test.ts'))) {
-    if (statSync(inProject(path)).isFile()) files[path] = readFileSync(inProject(path));
-    else {
-      Object.assign(
-        files,
-        projectFiles(...readdirSync(inProject(path)).map((name) => `${path}/${name}`)),
-      );
-    }
-  }
-  return files;
-}
-
-/** What it takes to judge these katas: their specs and stubs, the referee and the engine. */
-export function judgingFiles(katas: readonly Kata[]): Files {
-  return projectFiles(
-    ...['LICENSE', 'tsconfig.json', 'tools/cli.cjs', 'tools/main.ts'],
-    ...['tools/harness', 'test/scenarios', 'test/support'],
-    ...katas.flatMap((kata) => [kata.specPath, kata.answerPath(folders.stubs)]),
+/** Whether only this kata needs the file. */
+function belongsTo({ id, slug, specPath, extras }: Kata, file: string): boolean {
+  const places = [
+    specPath,
+    ...Object.values(folders).map((folder) => `${folder}/${id}`),
+    ...extras,
+  ];
+  return (
+    places.some((place) => file === place || file.startsWith(`${place}/`)) ||
+    new RegExp(`^test/scenarios/${slug}[-.]`).test(file)
   );
 }
+
+/** These folders of the project, without the tools' tests and without what only other katas need. */
+export function projectFiles(katas: readonly Kata[], places: readonly string[]): Files {
+  const others = course().katas.filter((kata) => !katas.includes(kata));
+  const files = places
+    .flatMap(filesIn)
+    .filter((file) => !/^(tools|test\/support)\/.*\.test\.ts$/.test(file))
+    .filter((file) => !others.some((kata) => belongsTo(kata, file)));
+  return Object.fromEntries(files.map((file) => [file, readFileSync(inProject(file))]));
+}
+
+/** What it takes to judge an answer. */
+export const forJudging = [
+  'LICENSE',
+  'tsconfig.json',
+  'test',
+  'tools/cli.cjs',
+  'tools/main.ts',
+  'tools/harness',
+];

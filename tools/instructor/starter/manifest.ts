@@ -10,6 +10,9 @@ interface LockedPackage {
 }
 
 interface Manifest {
+  name: string;
+  version: string;
+  exports: object;
   engines: object;
   allowScripts: object;
   scripts: Versions;
@@ -58,12 +61,8 @@ function lockedFor(dependencies: Versions): Record<string, LockedPackage> {
 }
 
 /** A package.json and its lock file, with some of the project's scripts and dependencies. */
-export function manifestFiles(
-  name: string,
-  scriptNames: string[],
-  withoutDependencies: string[],
-): Versions {
-  const { engines, allowScripts } = project;
+export function manifestFiles(scriptNames: string[], withoutDependencies: string[]): Versions {
+  const { name, version, exports, engines, allowScripts } = project;
   const scripts = {
     preinstall: 'node tools/harness/check-node.cjs',
     ...pick(project.scripts, (script) => scriptNames.includes(script)),
@@ -73,12 +72,21 @@ export function manifestFiles(
     (dependency) => !withoutDependencies.includes(dependency),
   );
   const packages = {
-    '': { name, hasInstallScript: true, dependencies, engines },
+    '': { name, version, hasInstallScript: true, dependencies, engines },
     ...lockedFor(dependencies),
   };
   const asJson = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
   return {
-    'package.json': asJson({ name, private: true, engines, scripts, dependencies, allowScripts }),
-    'package-lock.json': asJson({ name, lockfileVersion: 3, requires: true, packages }),
+    'package.json': asJson({
+      name,
+      version,
+      private: true,
+      engines,
+      exports,
+      scripts,
+      dependencies,
+      allowScripts,
+    }),
+    'package-lock.json': asJson({ name, version, lockfileVersion: 3, requires: true, packages }),
   };
 }

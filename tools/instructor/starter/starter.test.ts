@@ -5,7 +5,14 @@ import { course } from '../../harness/course/course';
 import { projectRoot, readText } from '../../harness/project';
 import { mistakesOf, stylesOf } from '../../dev/prove/bank';
 import { cli, start, startCli } from '../../dev/testing/processes';
-import { fileOf, newFolder, read, solutionOf, stubOf } from '../../dev/testing/workspace';
+import {
+  fileOf,
+  newFolder,
+  newStarter,
+  read,
+  solutionOf,
+  stubOf,
+} from '../../dev/testing/workspace';
 
 function filesIn(folder: string) {
   const entries = readdirSync(folder, { recursive: true, withFileTypes: true });
@@ -82,15 +89,17 @@ test('it stops if npm has swallowed --no-solutions', async () => {
   expect([code, readdirSync(folder)]).toEqual([1, []]);
 });
 
-test('a Node that is too old gets one sentence', async () => {
-  const script =
-    "Object.defineProperty(process.versions, 'node', { value: '18.20.0' }); require('./tools/cli.cjs');";
+test.each(['18.20.0', '20.18.3', '21.7.3', '22.7.0'])(
+  'Node %s gets one sentence',
+  async (version) => {
+    const script = `Object.defineProperty(process.versions, 'node', { value: '${version}' }); require('./tools/cli.cjs');`;
 
-  expect(await start(projectRoot, process.execPath, ['--eval', script]).finished).toEqual({
-    code: 1,
-    output: 'Async Katas needs Node 20.19 or later, and this is Node 18.20.0.\n',
-  });
-});
+    expect(await start(projectRoot, process.execPath, ['--eval', script]).finished).toEqual({
+      code: 1,
+      output: `Async Katas needs Node 20.19, or 22.8 or later, and this is Node ${version}.\n`,
+    });
+  },
+);
 
 test('tools/instructor/starter/lock.json is a copy of package-lock.json (copy it again after an upgrade)', () => {
   const packagesOf = (file: string) =>
@@ -99,4 +108,18 @@ test('tools/instructor/starter/lock.json is a copy of package-lock.json (copy it
     ).map(([place, { version }]) => `${place}@${version}`);
 
   expect(packagesOf('tools/instructor/starter/lock.json')).toEqual(packagesOf('package-lock.json'));
+});
+
+test('a one-kata starter holds only its own scenarios, and type-checks', async () => {
+  const folder = newStarter(['bounded-pool']);
+  const slugs = course().katas.map(({ slug }) => slug);
+
+  const scenarios = readdirSync(path.join(folder, 'test/scenarios'));
+
+  expect(slugs.filter((slug) => scenarios.some((name) => name.startsWith(slug)))).toEqual([
+    'bounded-pool',
+  ]);
+  expect(
+    await start(folder, process.execPath, [require.resolve('typescript/bin/tsc')]).finished,
+  ).toEqual({ code: 0, output: '' });
 });

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Kata } from '../../harness/course/kata';
 import { folders, readText } from '../../harness/project';
-import { type Files, judgingFiles, projectFiles } from './files';
+import { type Files, forJudging, projectFiles } from './files';
 import { manifestFiles } from './manifest';
 
 const learnerScripts = ['test', 'start', 'hint', 'solution', 'reset', 'lab', 'assistant'];
@@ -15,22 +15,18 @@ export interface StarterOptions {
 
 function starterFiles({ katas, hasSolutions }: StarterOptions): Files {
   const list = katas.map((kata) => `- [${kata.title}](${kata.lessonPath})`).join('\n');
-  const solutions = katas.map(({ id }) => `${folders.solutions}/${id}`);
   return {
-    ...judgingFiles(katas),
-    ...projectFiles(
-      ...['jest.config.ts', '.vscode/launch.json', 'docs/learning.md', 'labs', 'tools/learner'],
+    ...projectFiles(katas, [
+      ...forJudging,
+      ...['jest.config.ts', '.vscode', 'docs/learning.md', 'labs', 'tools/learner'],
+      // Not the whole of katas/: in a checkout it holds the instructor's own answers.
       ...katas.flatMap((kata) => [kata.lessonPath, kata.hintsPath]),
-      ...(hasSolutions ? solutions : []),
-    ),
+      ...(hasSolutions ? [folders.solutions] : []),
+    ]),
     ...Object.fromEntries(
       katas.map((kata) => [kata.answerPath(), readText(kata.answerPath(folders.stubs))]),
     ),
-    ...manifestFiles(
-      'async-katas-starter',
-      [...learnerScripts, hasSolutions ? 'test:solutions' : ''],
-      instructorPackages,
-    ),
+    ...manifestFiles([...learnerScripts, hasSolutions ? 'test:solutions' : ''], instructorPackages),
     'README.md': `${readText('tools/instructor/starter/starter-readme.md')}\n${list}\n`,
     '.gitignore': 'node_modules/\n.katas/\nbackups/\n',
   };

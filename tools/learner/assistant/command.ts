@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
-import { parseArgs } from 'node:util';
+import { readArguments } from '../../harness/arguments';
 import { course } from '../../harness/course/course';
 import type { Kata } from '../../harness/course/kata';
 import { folders, inProject } from '../../harness/project';
 import { findAnswerFile, folderUnderTest, readAnswer } from '../../harness/course/answers';
-import { paragraphs, summaryLine, whereToWork } from '../../harness/views/terminal';
+import { summaryLine, whereToWork } from '../../harness/views/terminal';
 import { progressOf } from '../../harness/course/progress';
 import { UserError } from '../../harness/user-error';
-import { plural, wrap } from '../../harness/text';
+import { paragraphs, plural, wrap } from '../../harness/text';
 import { judgeOnce } from '../../harness/engine/engine';
 import { userPath } from '../../harness/user-path';
 import { listDocuments, showPath } from './documents';
@@ -37,16 +37,12 @@ export function outFileFor(folder: string): string {
 }
 
 export async function run(args: string[]): Promise<void> {
-  const { values, positionals } = parseArgs({
-    args,
-    allowPositionals: true,
-    options: {
-      reads: { type: 'string', default: '4' },
-      slice: { type: 'string', default: '5' },
-      deadline: { type: 'string', default: '60000' },
-      slow: { type: 'string', default: '0' },
-      help: { type: 'boolean', short: 'h' },
-    },
+  const { values, positionals } = readArguments(args, {
+    reads: { type: 'string', default: '4' },
+    slice: { type: 'string', default: '5' },
+    deadline: { type: 'string', default: '60000' },
+    slow: { type: 'string', default: '0' },
+    help: { type: 'boolean', short: 'h' },
   });
   if (values.help) return console.log(usage);
   if (positionals.length > 1) {

@@ -1,19 +1,15 @@
-import { parseArgs } from 'node:util';
-import { course } from '../../harness/course/course';
-import { Engine, specsOf } from '../../harness/engine/engine';
+import { readArguments } from '../../harness/arguments';
 import { namedKata } from '../current';
 import { showAsLines } from './plain-view';
-import { watchSaves } from './saves';
+import { watchSaves, watchSpecs } from './saves';
 import { Screen } from './screen';
 import { Session } from './session';
 import { hasTerminal } from './terminal';
 
 /** `npm start`. It runs until the learner quits. */
 export async function run(args: string[]): Promise<void> {
-  const named = namedKata(parseArgs({ args, allowPositionals: true }).positionals);
-  const engine = await Engine.start(specsOf(course().katas), { reusesProcesses: true });
-  engine.keepReady(1);
-  const session = new Session(engine);
+  const named = namedKata(readArguments(args, {}).positionals);
+  const session = new Session();
 
   const crash = (error: unknown): never => {
     screen?.giveBack();
@@ -29,5 +25,6 @@ export async function run(args: string[]): Promise<void> {
   process.stdout.on('error', () => process.exit(0));
 
   watchSaves((saved) => void session.onSave(saved).catch(crash));
+  watchSpecs(() => void session.onSpecsChanged().catch(crash));
   await session.begin(named).catch(crash);
 }

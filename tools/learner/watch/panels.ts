@@ -3,13 +3,13 @@ import {
   learnerOutput,
   markOf,
   paint,
-  paragraphs,
+  skippedNote,
   summaryLine,
   whereToWork,
 } from '../../harness/views/terminal';
 import { course } from '../../harness/course/course';
 import type { Kata } from '../../harness/course/kata';
-import { indent, printable, wrap } from '../../harness/text';
+import { indent, paragraphs, printable, wrap } from '../../harness/text';
 import { hasSolution } from '../solution';
 import type { Session } from './session';
 
@@ -36,7 +36,7 @@ export function typeNote({ typeErrors }: Session): string {
 /** What to say of the open kata. `hasKeys` is false where there is no terminal to press them in. */
 export function verdictPanel(session: Session, hasKeys: boolean, note: string = ''): string {
   const { kata, verdict, nextKata } = session;
-  if (!verdict) return '';
+  if (!verdict) return wrap(printable(session.trouble ?? ''));
   if (verdict.status === 'not-started') {
     return `Start with the lesson. Each save of your file is judged at once.\n\n${whereToWork(kata)}`;
   }
@@ -50,6 +50,7 @@ export function verdictPanel(session: Session, hasKeys: boolean, note: string = 
       : `Next: ${nextKata.title}\n${whereToWork(nextKata)}`);
   return paragraphs(
     paint('green', `${kata.title} is green.`),
+    verdict.skipped > 0 && skippedNote,
     learnerOutput(verdict),
     note,
     hasSolution(kata) && `${walkthrough} for the reference solution and its walkthrough.`,

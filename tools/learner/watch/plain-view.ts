@@ -1,4 +1,4 @@
-import { paragraphs } from '../../harness/views/terminal';
+import { paragraphs } from '../../harness/text';
 import { kataLine, typeNote, verdictPanel } from './panels';
 import type { Session } from './session';
 

@@ -3,8 +3,10 @@ import { course } from '../../harness/course/course';
 import type { Kata } from '../../harness/course/kata';
 import { folders, inProject } from '../../harness/project';
 import { findAnswerFile } from '../../harness/course/answers';
+import { judgingFiles } from '../../harness/course/progress';
 
 const pollMs = 200;
+const specPollMs = 1000;
 /** An editor may empty or remove the file for a moment while it saves. */
 const midSaveMs = 100;
 
@@ -49,4 +51,23 @@ export function watchSaves(onSave: (saved: Kata[]) => void): void {
     }
   }
   lookIn(pollMs);
+}
+
+/** Reports a change to the specs or the harness, as when an instructor's fix is pulled. */
+export function watchSpecs(onChange: () => void): void {
+  const stampAll = (): string => {
+    try {
+      return judgingFiles()
+        .map((file) => file + statSync(inProject(file)).mtimeMs)
+        .join();
+    } catch {
+      return 'in the middle of a change';
+    }
+  };
+  let stamps = stampAll();
+  setInterval(() => {
+    const before = stamps;
+    stamps = stampAll();
+    if (stamps !== before) onChange();
+  }, specPollMs);
 }

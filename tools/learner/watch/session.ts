@@ -1,16 +1,17 @@
 import { EventEmitter } from 'node:events';
 import { course } from '../../harness/course/course';
 import type { Kata } from '../../harness/course/kata';
-import { type Answer, readAnswer } from '../../harness/course/answers';
+import { type Answer, readAnswer, isUntouched } from '../../harness/course/answers';
 import {
   type Progress,
   progressOf,
-  recallProgress,
-  rememberProgress,
+  recallVerdict,
+  rememberVerdict,
+  forgetJudgingDigest,
 } from '../../harness/course/progress';
 import type { Verdict } from '../../harness/course/verdict';
-import type { Engine } from '../../harness/engine/engine';
-import { isUntouched } from '../current';
+import { UserError } from '../../harness/user-error';
+import { Engine } from '../../harness/engine/engine';
 import { TypeNotes } from './type-notes';
 
 interface Events {
@@ -26,9 +27,12 @@ interface Events {
 export class Session extends EventEmitter<Events> {
   kata: Kata = course().katas[0];
   verdict: Verdict | undefined;
+  /** Why there is no verdict: the specs are broken, or the machine failed. */
+  trouble: string | undefined;
   typeErrors: string[] = [];
   isJudging = false;
   readonly progress = new Map<Kata, Progress>();
+  #engine: Promise<Engine> | undefined;
   #answer: Answer | undefined;
   #run = new AbortController();
   readonly #typeNotes = new TypeNotes((answer, errors) => {
@@ -36,10 +40,6 @@ export class Session extends EventEmitter<Events> {
     this.typeErrors = errors;
     if (errors.length > 0) this.emit('typeErrors');
   });
-
-  constructor(private readonly engine: Engine) {
-    super();
-  }
 
   isGreen(kata: Kata): boolean {
     return this.progress.get(kata)?.status === 'passed';
@@ -56,8 +56,8 @@ export class Session extends EventEmitter<Events> {
   /** Opens the named kata, or else the first that is not green. */
   async begin(named: Kata | undefined): Promise<void> {
     for (const kata of course().katas) {
-      const known = recallProgress(readAnswer(kata));
-      if (known) this.progress.set(kata, known);
+      const known = recallVerdict(readAnswer(kata));
+      if (known) this.progress.set(kata, progressOf(known));
     }
     const { signal } = this.#run;
     const first = named ?? (await this.#firstUnfinished());
@@ -78,23 +78,34 @@ export class Session extends EventEmitter<Events> {
   async open(kata: Kata): Promise<void> {
     this.#run.abort();
     const { signal } = (this.#run = new AbortController());
-    if (kata !== this.kata) this.verdict = undefined;
+    if (kata !== this.kata) this.verdict = this.trouble = undefined;
     const answer = readAnswer(kata);
     [this.kata, this.#answer, this.typeErrors, this.isJudging] = [kata, answer, [], true];
     this.emit('judging');
-    try {
-      [this.verdict] = await this.engine.judge([answer], signal);
-    } catch (error) {
-      if (signal.aborted) return;
-      throw error;
-    }
+    const verdict = await this.#judge(answer, signal);
+    if (signal.aborted) return;
     this.isJudging = false;
-    this.progress.set(kata, progressOf(this.verdict));
+    [this.verdict, this.trouble] = typeof verdict === 'string' ? [undefined, verdict] : [verdict];
+    if (this.verdict) this.progress.set(kata, progressOf(this.verdict));
+    else this.progress.delete(kata);
     this.emit('verdict');
-    rememberProgress(answer, this.verdict);
-    this.engine.keepReady(2);
+    if (!this.verdict) return;
+    rememberVerdict(answer, this.verdict);
     if (['passed', 'failed', 'timeout'].includes(this.verdict.status)) {
       this.#typeNotes.check(answer);
+    }
+    (await this.#engine)?.keepReady(2, kata);
+  }
+
+  /** The verdict, or else why there is none. */
+  async #judge(answer: Answer, signal?: AbortSignal): Promise<Verdict | string> {
+    const engine = (this.#engine ??= Engine.forLearner());
+    try {
+      const [verdict] = await (await engine).judge([answer], signal);
+      return engine === this.#engine ? verdict : 'The specs have changed.';
+    } catch (error) {
+      if (signal?.aborted || error instanceof UserError) return (error as Error).message;
+      throw error;
     }
   }
 
@@ -102,12 +113,25 @@ export class Session extends EventEmitter<Events> {
   async survey(others: readonly Kata[]): Promise<void> {
     for (const kata of others) {
       const answer = readAnswer(kata);
-      const [verdict] = await this.engine.judge([answer]);
-      if (readAnswer(kata).source !== answer.source) continue;
+      const verdict = await this.#judge(answer);
+      if (typeof verdict === 'string' || readAnswer(kata).source !== answer.source) continue;
       this.progress.set(kata, progressOf(verdict));
-      rememberProgress(answer, verdict);
+      rememberVerdict(answer, verdict);
       this.emit('progress');
     }
+  }
+
+  /** Judges everything again, on the specs as they are now. */
+  async onSpecsChanged(): Promise<void> {
+    const old = this.#engine;
+    this.#engine = undefined;
+    forgetJudgingDigest();
+    this.progress.clear();
+    await this.begin(this.kata);
+    await old?.then(
+      ({ close }) => close(),
+      () => {},
+    );
   }
 
   /** Follows the learner to the kata that they saved. Many at once is a checkout, not a move. */

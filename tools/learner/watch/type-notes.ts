@@ -3,8 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { inProject } from '../../harness/project';
 import type { Answer } from '../../harness/course/answers';
-
-const checkLimitMs = 30_000;
+import { judgeLimits } from '../../harness/limits';
 
 /** Type-checks answers in a process of its own, at low priority, so that no verdict waits. */
 export class TypeNotes {
@@ -29,7 +28,7 @@ export class TypeNotes {
     if (!this.#running) return;
     const checker = (this.#checker ??= this.#start());
     checker.send([inProject(this.#running.file), this.#running.source ?? '']);
-    this.#limit = setTimeout(() => checker.kill('SIGKILL'), checkLimitMs);
+    this.#limit = setTimeout(() => checker.kill('SIGKILL'), judgeLimits.typeCheckSeconds * 1000);
   }
 
   #start(): ChildProcess {

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test } from '@jest/globals';
 import { poolThatFirst, rightPool, unorderedPool } from '../../dev/testing/pools';
 import { startCli } from '../../dev/testing/processes';
-import { fileOf, newStarter, solutionOf, write } from '../../dev/testing/workspace';
+import { fileOf, newStarter, read, solutionOf, write } from '../../dev/testing/workspace';
 
 const pool = fileOf('bounded-pool');
 const green = /✓ 04 bounded-pool {2}\d+\/\d+ specs/;
@@ -63,4 +63,21 @@ test('sees saves where no file event arrives', async () => {
   write(starter, pool, rightPool);
 
   expect(await watcher.until(/specs/)).toMatch(green);
+});
+
+test('a spec that is edited meanwhile judges from then on, and a broken one is reported', async () => {
+  const starter = newStarter(['bounded-pool']);
+  const [spec, specs] = [
+    'test/04-bounded-pool.spec.ts',
+    read(starter, 'test/04-bounded-pool.spec.ts'),
+  ];
+  write(starter, pool, rightPool);
+  const watcher = startCli(starter, ['start']);
+  await watcher.until(green);
+
+  write(starter, spec, `${specs}\ntest(`);
+  await watcher.until(/could not be compiled/);
+  write(starter, spec, `${specs}\ntest('a new rule', () => rule(false, 'broken'));`);
+
+  expect(await watcher.until(red)).toContain('a new rule');
 });

@@ -1,14 +1,9 @@
 import { stripVTControlCharacters } from 'node:util';
-import {
-  failureInFull,
-  learnerOutput,
-  paragraphs,
-  summaryLine,
-} from '../../../harness/views/terminal';
+import { failureInFull, learnerOutput, summaryLine } from '../../../harness/views/terminal';
 import { progressOf } from '../../../harness/course/progress';
 import { failedSpecs } from '../../../harness/course/verdict';
 import type { SpecResult } from '../../../harness/referee/results';
-import { printable, wrap } from '../../../harness/text';
+import { paragraphs, printable, wrap } from '../../../harness/text';
 import { missedPointShare, missesThePoint } from '../score';
 import { type KataGrade, type StudentGrade, wasAttempted } from '../student';
 
@@ -17,9 +12,8 @@ export const missedPointNote = `A ★ spec failed. Those are the kata's point, s
 /** The failures worth reading: one that repeats an earlier one word for word is left out. */
 export function distinctFailures(grade: KataGrade): SpecResult[] {
   const failed = wasAttempted(grade) ? failedSpecs(grade.verdict) : [];
-  return failed.filter(
-    (spec, index) => failed.findIndex(({ failure }) => failure === spec.failure) === index,
-  );
+  const texts = failed.map(({ failure }) => JSON.stringify(failure));
+  return failed.filter((_, index) => texts.indexOf(texts[index]) === index);
 }
 
 export function repeatsNote({ verdict }: KataGrade, shown: readonly SpecResult[]): string | false {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Kata } from '../../../harness/course/kata';
-import { logsToShow } from '../../../harness/referee/results';
+import { failureText, logsText } from '../../../harness/views/failure';
 import { plural, printable } from '../../../harness/text';
 import { missesThePoint } from '../score';
 import { flagsOf, type Grades, type KataGrade, type StudentGrade, wasAttempted } from '../student';
@@ -42,14 +42,14 @@ function kataCell(student: StudentGrade, grade: KataGrade, id: string): Html {
     return html`<td><span class="cell ${shadeOf(grade)}">${label}</span></td>`;
   }
   const repeats = repeatsNote(grade, failures);
-  const logs = logsToShow(verdict.specs);
+  const logs = logsText(verdict.specs);
   const content = html`<p>
       ${kataHeadline(grade)}. ${score > 0 && missesThePoint(verdict) && missedPointNote}
     </p>
     ${failures.map(
       ({ name, failure }) =>
         html`<h3>✗ ${name}</h3>
-          <pre>${failure}</pre>`,
+          <pre>${failure ? failureText(failure) : ''}</pre>`,
     )}
     ${repeats && html`<p>${repeats}</p>`}
     ${

@@ -1,6 +1,5 @@
 import path from 'node:path';
-import { paragraphs } from '../../../harness/views/terminal';
-import { indent, printable, wrap } from '../../../harness/text';
+import { indent, paragraphs, printable, wrap } from '../../../harness/text';
 import { flagsOf, type Grades } from '../student';
 import { mostFailedSpecs } from './most-failed';
 import { overview } from './report';

@@ -2,7 +2,7 @@ import { buffer } from 'node:stream/consumers';
 import type { Kata } from '../../../harness/course/kata';
 import { decodeText, folders } from '../../../harness/project';
 import { type Answer, isCopyOf } from '../../../harness/course/answers';
-import { maxSourceLength } from '../../../harness/referee/compile';
+import { answerLimits } from '../../../harness/limits';
 import type { KataFile } from './names';
 import type { FileItem } from './tree';
 import { byName } from './zip';
@@ -57,7 +57,7 @@ export async function chooseAnswer(
   const candidates: Candidate[] = [];
   for (const each of files.slice(0, maxCandidates)) {
     try {
-      if (each.file.size > maxSourceLength * 4) {
+      if (each.file.size > answerLimits.characters * 4) {
         throw new Error('it is far too large for an answer');
       }
       const answer = { ...missing, source: decodeText(await buffer(await each.file.open())) };

@@ -1,0 +1,3 @@
+// What `npm test` runs: Jest itself, once it is known to be installed.
+require('../check-install.cjs');
+require('jest/bin/jest');

@@ -1,0 +1,44 @@
+// Every limit, with its reason. None that can lower a score counts wall time: they count CPU time,
+// turns, or the delays that code asked for, so neither load nor a breakpoint changes a verdict.
+
+export const answerLimits = {
+  /** Thirty times the longest reference. */
+  characters: 200_000,
+  /** One turn of the event loop. A right answer needs a few ms. */
+  turnCpuMs: 1000,
+  /** One spec, with its threads. The costliest takes a right answer about 100 ms. */
+  specCpuMs: 3000,
+  /** One call that never returns, which only the end of its process can stop. */
+  stuckCpuMs: 3000,
+  /** An answer that has run away is given no further spec after this, so that it is red in 10 s. */
+  runawayKataCpuMs: 5000,
+  /** Once an answer has run away, its later specs get this share of each budget. */
+  suspectShare: 0.1,
+  /** Growth in one turn. It is below the heap's limit, so that the loop can be named. */
+  turnGrowthMb: 200,
+  heapMb: 256,
+  /** In one call of the answer. More than this is a poll that will never end. */
+  turns: 5000,
+  /** The real sleep that one call may ask for, where the timers are real. */
+  realDelayMs: 1500,
+  /** `Atomics.wait` uses no CPU time, so the waits that it asks for are added up. */
+  blockedMs: 2000,
+  /** No spec needs more than three. */
+  threadsPerSpec: 30,
+  /** Round trips to a worker that still has a timer set. Each takes a turn of both threads. */
+  workerReports: 2000,
+  /** Of `console` output in one spec: enough to debug by, and a flood costs nothing. */
+  outputLines: 20,
+  outputLineLength: 200,
+};
+
+export const judgeLimits = {
+  /** A judge process keeps the code of every answer that it has run. */
+  runsPerProcess: 50,
+  /** A process that gets no CPU time for this long is stopped, and its answer is not judged. */
+  starvedSeconds: 60,
+  /** How often an answer is tried when the machine, and not the answer, cuts its run short. */
+  tries: 2,
+  /** A type check is a courtesy, and one that takes this long is dropped. */
+  typeCheckSeconds: 30,
+};
