@@ -16,7 +16,11 @@ const config: Config = {
   testSequencer: '<rootDir>/tools/harness/jest/sequencer.cjs',
   reporters: ['<rootDir>/tools/harness/jest/reporter.cjs'],
   // Counters in a spec's own functions would break those that cross to a worker as text.
-  coveragePathIgnorePatterns: ['node_modules', '<rootDir>/test/', '<rootDir>/tools/'],
+  coveragePathIgnorePatterns: [
+    '/node_modules/',
+    '/test/(support|scenarios|stubs)/',
+    '/tools/harness/',
+  ],
   injectGlobals: false,
   verbose: false,
   watchman: false,

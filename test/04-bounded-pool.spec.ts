@@ -215,7 +215,7 @@ test('shares nothing between calls, even when a task runs a pool of its own', as
   const inner = async () => kata.runPool([task('inner A'), task('inner B')], 1);
   const cause = 'Is any of your state declared outside the function?';
 
-  const call = await play(() => kata.runPool([inner, task('outer')], 1), {
+  const call = await play(() => kata.runPool<unknown>([inner, task('outer')], 1), {
     ifStuck: cause,
   });
   expectThat(resultOf(call), cause).toEqual([['inner A', 'inner B'], 'outer']);

@@ -40,7 +40,10 @@ export function show(value: unknown): string {
   const options = { breakLength: Infinity, compact: true, depth: 3, customInspect: false };
   try {
     if (isError(value)) return shorten(`${String(value.name)}: ${String(value.message)}`, 300);
-    return shorten(inspect(value, options).replace(/\n\s*at .*?(?=\n|[,\s]*[\]}]*$)/g, ''), 300);
+    return shorten(
+      inspect(value, options).replace(/\n\s*at [^\n]*?(:\d+\)?|\))(?=$|[\n, ])/g, ''),
+      300,
+    );
   } catch {
     return 'a value that throws when it is read';
   }

@@ -69,7 +69,7 @@ test('a runaway and an exit are red, while another kata still gets its verdict',
 
 test.each([
   ['never returns', '/^(a+)+$/.test("a".repeat(60) + "b");', /regular expression/],
-  ['takes all memory', 'Array(1e9).fill(0);', /memory/],
+  ['takes all memory', 'Array(1e9).fill(0);', /huge/],
   ['patches Node', 'require("events").prototype.emit = null;', /cannot replace/],
 ])(
   'a call that %s is red, and the other katas keep their verdicts',
@@ -90,7 +90,7 @@ test('a plain run skips what is unchanged, and shows what a full run does', asyn
   write(folder, fileOf('bounded-pool'), unorderedPool);
   await npmTest(folder);
   write(folder, fileOf('batch-sum'), solutionOf('batch-sum'));
-  const unchangedIn = ({ output }: Finished) => output.match(/\d\d(?= .* unchanged\n)/g);
+  const unchangedIn = ({ output }: Finished) => output.match(/(?<=^. )\d\d(?= .* unchanged$)/gm);
 
   const [plain, full] = [
     await npmTest(folder),

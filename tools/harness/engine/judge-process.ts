@@ -38,7 +38,7 @@ export function confinement(readable: string, mayStartThreads: boolean): string[
 const stops = {
   runaway:
     'Your code ran on and on, so it was stopped. Look for a single call that never returns, such ' +
-    'as a regular expression that backtracks without end.',
+    'as a regular expression that backtracks without end, or filling an array of a huge size.',
   unusable:
     `Your code crashed the process that ran it, by asking for more than ${answerLimits.heapMb} MB ` +
     'of memory. Is something huge, or growing without end?',

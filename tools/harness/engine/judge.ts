@@ -51,7 +51,8 @@ async function runDeclared(program: Program, depth: number, workerScript?: strin
 
 export function serve(specFiles: SpecFiles, workerScript: string): void {
   bridgeForSpecs.runInThisContext();
-  lockDown();
+  let hasTriedToTamper = false;
+  lockDown(() => (hasTriedToTamper = true));
   const isTampered = watchForTampering();
   const mayStartThreads = process.execArgv.includes('--allow-worker');
 
@@ -62,7 +63,7 @@ export function serve(specFiles: SpecFiles, workerScript: string): void {
     specFiles[kataId][file]();
     send({ type: 'planned', names: specNames(getState().rootDescribeBlock) });
     if (program) await runDeclared(program, depth, mayStartThreads ? workerScript : undefined);
-    send({ type: 'done', isTampered: isTampered() });
+    send({ type: 'done', isTampered: hasTriedToTamper || isTampered() });
   };
   process.on('message', (request: Request) => {
     judge(request).catch(({ message }: Error) => send({ type: 'broken', message }));

@@ -68,7 +68,11 @@ test('a mistake of each kata fails the same specs in both, first with the same w
   const answers = katas.map((kata) => mistakesOf(kata)[1]);
   const outline = (file: (string | undefined)[][]) => ({
     failed: file.filter(([, failure]) => failure).map(([name]) => name),
-    first: file.find(([, failure]) => failure),
+    // A message may quote a spec's code, whose quotation marks each compiler chooses.
+    first: file
+      .find(([, failure]) => failure)
+      ?.join()
+      .replaceAll('"', "'"),
   });
 
   const inJest = (await byJest(answers)).map(outline);

@@ -18,7 +18,7 @@ function methodsOf(target: object): [PropertyKey, unknown][] {
  * Fixing their methods keeps it from bending the assertions, or from hooking EventEmitter to
  * catch hold of the real `process` or `Worker`. For judge processes and workers, not for Jest.
  */
-export function lockDown(): void {
+export function lockDown(onAttempt?: () => void): void {
   const types = [Object, Array, Function, Promise, Map, Set, String, Number, RegExp];
   const prototypes = types.map((type) => type.prototype as object);
   const iterator = Object.getPrototypeOf([].values()) as object;
@@ -34,6 +34,7 @@ export function lockDown(): void {
       get: () => method,
       set(this: object, value: unknown) {
         if (this === EventEmitter.prototype) {
+          onAttempt?.();
           throw new TypeError(
             `Kata code cannot replace EventEmitter's ${String(key)}: Node uses it.`,
           );
