@@ -9,6 +9,7 @@ import {
   stages,
   steps,
 } from './scenarios/abortable-pipeline';
+import { expectCallsKeptApart } from './scenarios/abortable-pipeline-overlap';
 import {
   callOf,
   expectCalledAsMethods,
@@ -34,9 +35,11 @@ import {
   range,
   resultOf,
   rule,
+  schedules,
   show,
   showOnFailure,
   Timeline,
+  timersFired,
   virtualClock,
 } from './support';
 
@@ -46,6 +49,13 @@ const kata = loadAnswer<typeof import('katas/06-abortable-pipeline/abortable-pip
 const pipeline = (plan: Plan = {}) => runJob(kata, plan);
 const diskError = new Error('disk full');
 const closeError = new Error('could not close');
+/** An abort halfway through each stage, for stages of several lengths. */
+const abortsMidStage = stages.flatMap((stage, index) =>
+  [10, [2, 70, 900][index]].map((ms) => ({
+    stage,
+    plan: { abort: `during ${stage}`, ms } as const,
+  })),
+);
 
 beforeEach(() => {
   jest.useFakeTimers(virtualClock);
@@ -116,7 +126,7 @@ describe('step 2, clean up', () => {
       expectReached(run, 'commit');
       expectClosedOnce(
         run,
-        'File descriptor 0 is a resource too. Do you test its value to learn whether open succeeded?',
+        `It resolved with ${show(resource)}, which is falsy, and must be closed all the same. Do you test the value to learn whether open succeeded?`,
       );
       expectValuesHandedOn(run);
     }
@@ -145,8 +155,8 @@ describe('step 3, abort', () => {
   });
 
   test('★ goes no further after an abort, though the stage resolves', async () => {
-    for (const stage of stages) {
-      const run = await pipeline({ abort: `during ${stage}` });
+    for (const { stage, plan } of abortsMidStage) {
+      const run = await pipeline(plan);
 
       expectReached(run, stage);
       expectNothingStartedLate(run);
@@ -154,8 +164,8 @@ describe('step 3, abort', () => {
   });
 
   test('★ still closes after an abort', async () => {
-    for (const stage of ['prepare', 'execute'] as const) {
-      const run = await pipeline({ abort: `during ${stage}` });
+    for (const { stage, plan } of abortsMidStage.filter(({ stage }) => stage !== 'open')) {
+      const run = await pipeline(plan);
 
       expectReached(run, stage);
       rule(
@@ -313,13 +323,19 @@ describe('step 5, any moment', () => {
 
     const cause = 'Is any of your state kept outside the function, or on the job or the signal?';
     expectThat(resultOf(third, cause), cause).toBe(3);
-    for (const call of aborted) expectFailure(call, reason, cause);
-    expectThat(
-      seen.told.toSorted(),
-      `Those calls' stages saw the abort. ${cause} signal.onabort holds only one listener.`,
-    ).toEqual([1, 2]);
+    for (const call of aborted)
+      expectFailure(call, reason, `That is one of the two aborted calls. ${cause}`);
+    rule(
+      seen.told.length === 2 && [1, 2].every((id) => seen.told.includes(id)),
+      () =>
+        `The stages of calls 1 and 2 should see the abort. Those of ${show(seen.told)} did. ${cause} signal.onabort holds only one listener.`,
+    );
     expectThat(seen.committed, `Those results were committed. ${cause}`).toEqual([3]);
-    expectThat(seen.closed.toSorted(), `Those resources were closed. ${cause}`).toEqual([1, 2, 3]);
+    rule(
+      seen.closed.length === 3 && [1, 2, 3].every((id) => seen.closed.includes(id)),
+      () =>
+        `Resources 1, 2 and 3 should each be closed once. close was given ${show(seen.closed)}. ${cause}`,
+    );
     const [first, last] = [timeline.all('prepare 1')[0], timeline.all('prepare 3')[0]];
     rule(last.start < (first.end ?? 0), `Call 3 waited for call 1. ${cause}`);
   });
@@ -346,6 +362,13 @@ describe('step 5, any moment', () => {
   });
 
   test('keeps the contract wherever a failure falls', async () => {
+    const stockErrors = [
+      new TypeError('fetch failed'),
+      new DOMException('its own request timed out', 'TimeoutError'),
+      new AggregateError([diskError], 'every mirror failed'),
+      new kata.DisposedError('another job was disposed'),
+      new Error('could not flush', { cause: diskError }),
+    ];
     for (const [index, step] of steps.entries()) {
       const fails = { [step]: diskError };
       expectContractKept(await pipeline({ fails, failsAtOnce: true }));
@@ -355,6 +378,7 @@ describe('step 5, any moment', () => {
       for (const error of [undefined, falsyValues[index + 1]]) {
         expectContractKept(await pipeline({ fails: { [step]: error } }));
       }
+      expectContractKept(await pipeline({ fails: { [step]: stockErrors[index] }, ms: 0 }));
       for (const how of cancellations) {
         const cancelled = { [how]: `as ${step} starts` };
         expectContractKept(await pipeline({ ...cancelled, fails }));
@@ -367,7 +391,11 @@ describe('step 5, any moment', () => {
     for (const result of [...falsyValues, diskError]) {
       expectContractKept(await pipeline({ result, ms: 0 }));
     }
+    const timersBefore = timersFired().count;
     expectContractKept(await pipeline({ ms: 1000 }));
+    // An answer may poll for disposal, and an hour of that would look like an endless loop.
+    const isPolling = timersFired().count > timersBefore;
+    if (!isPolling) expectContractKept(await pipeline({ ms: 3_600_000 }));
     for (const stage of stages) {
       expectContractKept(await pipeline({ abort: `as ${stage} starts`, ms: 0 }));
       expectContractKept(await pipeline({ dispose: `as ${stage} starts`, ms: 0 }));
@@ -379,15 +407,39 @@ describe('step 5, any moment', () => {
     const moments = ['after the call', ...stages.map((stage) => `as ${stage} ends`)];
     for (const [index, nextStep] of guardedSteps.entries()) {
       for (const how of cancellations) {
-        expectContractKept(await pipeline({ [how]: moments[index], lag: 'nextTick' }));
+        expectContractKept(await pipeline({ [how]: moments[index], lag: 'nextTick' }), gapCause);
         for (const lag of range(16)) {
           const run = await pipeline({ [how]: moments[index], lag });
 
-          expectContractKept(run);
+          expectContractKept(run, gapCause);
           // The next step got in first, so the whole gap before it has been tried.
           if (callOf(run, nextStep)) break;
         }
       }
+    }
+  });
+
+  test('keeps the contract when a stage succeeds or fails in the turn of a cancellation', async () => {
+    for (const { things, event, choose } of schedules({
+      things: [1, 1],
+      hasEvent: true,
+      seeded: 8,
+    })) {
+      const [end] = things;
+      const step = choose(stages.toReversed());
+      const fails = end.isFailing ? { [step]: diskError } : {};
+      const cancelled = { [choose(cancellations)]: `as ${step} starts`, lag: event };
+
+      expectContractKept(
+        await pipeline({ ...cancelled, timed: { step, end }, fails, ms: 0 }),
+        gapCause,
+      );
+    }
+  });
+
+  test('keeps calls with the same arguments apart when they end in one turn', async () => {
+    for (const { things } of schedules({ things: [2, 4], seeded: 4 })) {
+      await expectCallsKeptApart(kata.runPipeline, things);
     }
   });
 });

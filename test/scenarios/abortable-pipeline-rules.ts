@@ -1,4 +1,4 @@
-import { expectFailure, expectNothingLeft, resultOf, rule, show } from '../support';
+import { endingOf, expectFailure, expectNothingLeft, resultOf, rule, show } from '../support';
 import { type PipelineRun, type Step, type StepCall, steps } from './abortable-pipeline';
 
 export function callOf(run: PipelineRun, step: Step): StepCall | undefined {
@@ -105,19 +105,19 @@ export function expectClosedOnce(
 function unpack(error: unknown, depth: number = 3): unknown[] {
   if (typeof error !== 'object' || error === null || depth === 0) return [error];
   const keys = Array.isArray(error)
-    ? [...error.keys()]
+    ? Object.keys(error)
     : ['errors', 'cause', 'error', 'suppressed'];
   const held = keys.filter((key) => key in error).map((key): unknown => Reflect.get(error, key));
   return [error, ...held.flatMap((inner) => unpack(inner, depth - 1))];
 }
 
 interface RightError {
-  name: string;
+  name: () => string;
   matches(error: unknown): boolean;
 }
 
 const exactly = (value: unknown): RightError => ({
-  name: show(value),
+  name: () => show(value),
   matches: (error) => Object.is(error, value),
 });
 
@@ -126,7 +126,7 @@ function rightErrors(run: PipelineRun): RightError[] {
   const failure = run.calls.find(({ step, failure }) => failure && step !== 'close')?.failure;
   if (!failure && callOf(run, 'commit')) return [];
   const disposed: RightError = {
-    name: 'a DisposedError',
+    name: () => 'a DisposedError',
     matches: (error) => run.isDisposedError(error),
   };
   return [
@@ -157,12 +157,11 @@ export function expectRightEnding(run: PipelineRun, likelyCause: string): void {
   const hasFailed = call.status === 'rejected';
   rule(hasFailed && (holdsBoth || choices.some((right) => right.matches(call.reason))), () => {
     const wanted = [
-      ...choices.map(({ name }) => name),
+      ...choices.map(({ name }) => name()),
       ...(closing ? ['one that holds both'] : []),
     ];
-    const got = show(hasFailed ? call.reason : call.value);
-    const ending = `${hasFailed ? 'failed' : 'resolved'} with ${wanted.includes(got) ? 'a copy of ' : ''}${got}`;
-    return `The call should fail with ${wanted.join(', or ')}\nIt ${ending}\n\n${likelyCause}`;
+    const copy = hasFailed && wanted.includes(show(call.reason)) ? ', which is only a copy' : '';
+    return `The call should fail with ${wanted.join(', or ')}\nIt ${endingOf(call)}${copy}\n\n${likelyCause}`;
   });
 }
 
@@ -170,8 +169,8 @@ export const gapCause =
   'A cancellation can land in any microtask. Is there an await, a .then or a return from an async helper between your check and this step?';
 
 /** Every rule of the contract that one run can break. */
-export function expectContractKept(run: PipelineRun): void {
-  expectNothingStartedLate(run, gapCause);
+export function expectContractKept(run: PipelineRun, ifStartedLate?: string): void {
+  expectNothingStartedLate(run, ifStartedLate);
   expectStepsInTurn(run);
   expectClosedOnce(run);
   expectValuesHandedOn(run);

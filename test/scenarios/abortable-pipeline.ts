@@ -2,6 +2,10 @@ import type { Job } from 'katas/06-abortable-pipeline/abortable-pipeline';
 import {
   afterMicrotasks,
   afterThisTurn,
+  atMoment,
+  isSameList,
+  type Moment as Instant,
+  newCaller,
   play,
   type Played,
   plural,
@@ -9,6 +13,7 @@ import {
   show,
   Timeline,
 } from '../support';
+import { perform } from './fake-work';
 
 type Kata = typeof import('katas/06-abortable-pipeline/abortable-pipeline');
 
@@ -33,8 +38,10 @@ export type Moment =
 export interface Plan {
   abort?: Moment;
   dispose?: Moment;
-  /** Puts the cancellation off by this many microtasks, or by a `nextTick`. */
-  lag?: number | 'nextTick';
+  /** Puts the cancellation off by this many microtasks, by a `nextTick`, or to an instant. */
+  lag?: number | 'nextTick' | Instant;
+  /** This step ends at that instant, counted from its start. The others take `ms`. */
+  timed?: { step: Step; end: Instant };
   reason?: unknown;
   resource?: unknown;
   result?: unknown;
@@ -73,11 +80,21 @@ export interface PipelineRun {
   isDisposedError(error: unknown): boolean;
 }
 
+const userLeft = new Error('the user left');
+
+function describeLag(lag: NonNullable<Plan['lag']>): string {
+  if (lag === 'nextTick') return 'a nextTick';
+  if (typeof lag === 'number') return plural(lag, 'microtask');
+  return `${lag.ms} ms and ${plural(lag.microtasks, 'microtask')}`;
+}
+
 function titleOf(plan: Plan): string {
   const { lag = 0, fails = {}, failsAtOnce } = plan;
-  const delay = lag === 'nextTick' ? 'a nextTick' : plural(lag, 'microtask');
+  const delay = describeLag(lag);
   const events = [
-    ...Object.keys(fails).map((step) => `${step} ${failsAtOnce ? 'throws at once' : 'fails'}`),
+    ...Object.entries(fails).map(
+      ([step, error]) => `${step} ${failsAtOnce ? 'throws at once' : 'fails'} with ${show(error)}`,
+    ),
     ...cancellations
       .filter((how) => plan[how])
       .map((how) => `${how} ${plan[how]?.replace(/ no\. \d+/, '')}${lag ? `, plus ${delay}` : ''}`),
@@ -106,10 +123,10 @@ export async function runJob(kata: Kata, plan: Plan): Promise<PipelineRun> {
   const { resource, result, reason } = {
     resource: { file: 'notes.md' },
     result: { summary: 'all is well' },
-    reason: new Error('the user left'),
+    reason: userLeft,
     ...plan,
   };
-  const controller = new AbortController();
+  const controller = newCaller();
   const { signal } = controller;
   const calls: StepCall[] = [];
   const landed: Cancellation[] = [];
@@ -142,6 +159,7 @@ export async function runJob(kata: Kata, plan: Plan): Promise<PipelineRun> {
   function reach(moment: Moment, kinds: readonly Cancellation[] = cancellations): void {
     for (const how of kinds.filter((kind) => plan[kind] === moment)) {
       if (lag === 'nextTick') process.nextTick(cancel, how);
+      else if (typeof lag === 'object') atMoment(lag, () => cancel(how));
       else afterMicrotasks(lag, () => cancel(how));
     }
   }
@@ -150,8 +168,8 @@ export async function runJob(kata: Kata, plan: Plan): Promise<PipelineRun> {
     reach(`after your check no. ${++checks[how]}`, [how]);
   }
 
-  function fake(step: Step, value?: unknown): (...args: unknown[]) => Promise<never> {
-    return function (this: unknown, ...args) {
+  function fake(step: Step, value?: unknown): (...args: unknown[]) => unknown {
+    return function (this: unknown, ...args): unknown {
       const call: StepCall = {
         step,
         args,
@@ -163,13 +181,27 @@ export async function runJob(kata: Kata, plan: Plan): Promise<PipelineRun> {
       calls.push(call);
       if (step !== 'commit' && landed.length === 0) inspectSignal();
 
-      const finish = (): never => {
+      const noteEnd = (): unknown => {
         call.endedAt = timeline.now();
+        if (step in fails) call.failure = { error: fails[step] };
         reach(`as ${step} ends`);
-        if (!(step in fails)) return value as never;
-        call.failure = { error: fails[step] };
-        throw fails[step];
+        return value;
       };
+      const finish = (): unknown => {
+        const given = noteEnd();
+        if (step in fails) throw fails[step];
+        return given;
+      };
+      if (plan.timed?.step === step) {
+        const { end } = plan.timed;
+        const row = Object.assign(timeline.begin(step), { note: `in microtask ${end.microtasks}` });
+        const work = perform({ ...end, ...(step in fails && { fails: fails[step] }) }, () => {
+          timeline.end(row, step in fails);
+          return noteEnd();
+        });
+        reach(`as ${step} starts`);
+        return work;
+      }
       const isSynchronous = step === 'commit' || (plan.failsAtOnce && step in fails);
       if (isSynchronous || ms === 0) {
         timeline.mark(step, step in fails ? 'failed' : 'done');
@@ -185,8 +217,7 @@ export async function runJob(kata: Kata, plan: Plan): Promise<PipelineRun> {
     };
   }
 
-  const commit: (result: unknown) => unknown = fake('commit');
-  const job: Job<unknown, unknown> = {
+  const job = {
     get disposed() {
       noteCheck('dispose');
       return landed.includes('dispose');
@@ -194,13 +225,14 @@ export async function runJob(kata: Kata, plan: Plan): Promise<PipelineRun> {
     open: fake('open', resource),
     prepare: fake('prepare'),
     execute: fake('execute', result),
-    commit,
+    commit: fake('commit'),
     close: fake('close'),
-  };
+  } as Job<unknown, unknown>;
   watchReadings(signal, () => noteCheck('abort'));
   const contents = (): unknown[] => [
     ...Reflect.ownKeys(job).map((key): unknown => key === 'disposed' || Reflect.get(job, key)),
     ...Object.getOwnPropertyNames(signal),
+    Object.isExtensible(job),
   ];
   const before = contents();
 
@@ -213,7 +245,6 @@ export async function runJob(kata: Kata, plan: Plan): Promise<PipelineRun> {
     },
     { ifStuck: 'Does it settle after a failure, and after a cancellation?' },
   );
-  const after = contents();
   return {
     call,
     calls,
@@ -222,9 +253,9 @@ export async function runJob(kata: Kata, plan: Plan): Promise<PipelineRun> {
     result,
     landed,
     misinformed,
-    areInputsIntact:
-      after.length === before.length && after.every((part, at) => part === before[at]),
+    areInputsIntact: isSameList(contents(), before),
     isDisposedError: (error) =>
-      error instanceof kata.DisposedError && error.name === 'DisposedError',
+      Object.prototype.isPrototypeOf.call(kata.DisposedError.prototype, error as object) &&
+      (error as Error).name === 'DisposedError',
   };
 }
