@@ -1,12 +1,11 @@
-import { expectNothingLeft, type Outcome, rule, show } from '../support';
+import { endingOf, expectNothingLeft, isOnTime, isSameList, rule, show } from '../support';
 import type { DeadlineRun } from './deadline';
 import { failureOf, isFailing } from './fake-work';
 
 export const isTimeout = (reason: unknown): boolean =>
   (reason as Error | undefined)?.name === 'TimeoutError';
 
-export const endingOf = ({ status, value, reason }: Outcome<unknown>): string =>
-  `${status} with ${show(status === 'resolved' ? value : reason)}`;
+const callOf = ({ suffix }: DeadlineRun): string => (suffix ? `Call${suffix}` : 'The call');
 
 export function expectStartedOnce({ workCalls, isCalledInFirstTurn }: DeadlineRun): void {
   rule(
@@ -16,46 +15,48 @@ export function expectStartedOnce({ workCalls, isCalledInFirstTurn }: DeadlineRu
   rule(isCalledInFirstTurn, 'The work started a turn late. Is a timer or setImmediate in its way?');
 }
 
-/** The call settled at this time. One more turn, which can take 1 ms, is allowed. */
-export function expectSettledAt({ call }: DeadlineRun, time: number, likelyCause: string): void {
+export function expectSettledAt(run: DeadlineRun, time: number, likelyCause: string): void {
+  const { call } = run;
   rule(
-    call.at === time || call.at === time + 1,
+    isOnTime(call.at, time),
     () =>
-      `The call should settle at ${time} ms. At ${call.at} ms it ${endingOf(call)}\n\n${likelyCause}`,
+      `${callOf(run)} should settle at ${time} ms. At ${call.at} ms it ${endingOf(call)}\n\n${likelyCause}`,
   );
 }
 
 /** The work's signal aborted at this time. */
 export function expectWorkToldAt(run: DeadlineRun, time: number, likelyCause: string): void {
   const at = run.workSignalAbortedAt;
-  rule(at === time || at === time + 1, () => {
-    if (run.workCalls === 0) return `The work was never called. The call ${endingOf(run.call)}`;
+  rule(isOnTime(at, time), () => {
+    if (run.workCalls === 0)
+      return `The work was never called. ${callOf(run)} ${endingOf(run.call)}`;
     if (!run.workSignal) return 'The work was given no AbortSignal. Pass it one as its argument.';
     const seen = at === undefined ? 'It never did' : `It did at ${at} ms`;
-    return `The work's signal should abort at ${time} ms. ${seen}.\n\n${likelyCause}`;
+    return `${run.suffix ? `Work${run.suffix}` : 'The work'}'s signal should abort at ${time} ms. ${seen}.\n\n${likelyCause}`;
   });
 }
 
 /** The work's value went to the caller or to `release`, once. */
-export function expectOneOwner({ plan, call, produced, released }: DeadlineRun): void {
-  const cause =
-    plan.abortAt === 'as the work ends'
-      ? 'Do you decide twice, in the race and in a check of the signal? An abort can fall between the two. Release when your call rejects, and only then.'
-      : 'Whenever the call rejects, any value that the work gives is yours to free, even a falsy one.';
+export function expectOneOwner(run: DeadlineRun): void {
+  const { plan, call, produced, released } = run;
+  const ifTied =
+    run.callerAbortedAt === plan.workMs
+      ? ' The abort came in the same turn as the value. Does it fall between two decisions of yours, such as the race and a check of the signal?'
+      : '';
   if (call.status === 'resolved') {
     return rule(
       released.length === 0,
-      `The value was both returned and released, so the caller holds something that is closed. ${cause}`,
+      () =>
+        `${callOf(run)} both returned and released the value, so the caller holds something that is closed. Release only when the call rejects.${ifTied}`,
     );
   }
   rule(
     released.length >= produced.length,
     () =>
-      `The call rejected, and the work's value, ${show(produced[0])}, was never released. ${cause}`,
+      `${callOf(run)} rejected, and the work's value, ${show(produced[0])}, was never released. Whenever the call rejects, any value that the work gives is yours to free${produced[0] ? '' : ', even a falsy one'}.${ifTied}`,
   );
   rule(
-    released.length === produced.length &&
-      released.every((value, index) => Object.is(value, produced[index])),
+    isSameList(released, produced),
     () =>
       `release should get ${produced.length ? `${show(produced[0])}, once` : 'nothing, as the work gave no value'}. It got ${released.map(show).join(', then ')}.`,
   );
@@ -67,7 +68,10 @@ export function expectSignalSpared(run: DeadlineRun): void {
   rule(
     !workSignal?.aborted ||
       (callerSignal.aborted && Object.is(workSignal.reason, callerSignal.reason)),
-    `The work succeeded, yet its signal aborted at ${run.workSignalAbortedAt} ms, which could break the value that the caller now holds. Is your timer still set, or do you abort while tidying up? The timer of an AbortSignal.timeout cannot be cleared.`,
+    () =>
+      isTimeout(workSignal?.reason) && run.workSignalAbortedAt === run.call.at
+        ? `${callOf(run)} resolved, though the deadline had aborted the work's signal. Once you abort it, reject, and release any value that still comes.`
+        : `The work succeeded, yet its signal aborted at ${run.workSignalAbortedAt} ms, which could break the value that the caller now holds. Is your timer still set, or do you abort while tidying up? The timer of an AbortSignal.timeout cannot be cleared.`,
   );
 }
 
@@ -79,18 +83,20 @@ export function expectContractKept(run: DeadlineRun): void {
     call.status === 'rejected' && Object.is(call.reason, reason);
   const hasWorkFailed = isFailing(plan);
   const failure = failureOf(plan);
+  const isOwnTimeout =
+    isTimeout(call.reason) && !failedWith(failure) && !failedWith(callerSignal.reason);
   const rightEndings = [
     {
       at: plan.abortAt === 'before the call' ? Infinity : plan.workMs,
-      name: hasWorkFailed ? `the work's failure, ${show(failure)}` : "the work's value",
+      name: () => (hasWorkFailed ? `the work's failure, ${show(failure)}` : "the work's value"),
       isSeen: hasWorkFailed
         ? failedWith(failure)
         : call.status === 'resolved' && run.produced.some((value) => Object.is(value, call.value)),
     },
-    { at: plan.ms, name: 'a TimeoutError', isSeen: isTimeout(call.reason) },
+    { at: plan.ms, name: () => 'a TimeoutError', isSeen: isOwnTimeout },
     {
       at: callerAbortedAt,
-      name: `the caller's reason, ${show(callerSignal.reason)}`,
+      name: () => `the caller's reason, ${show(callerSignal.reason)}`,
       isSeen: failedWith(callerSignal.reason),
     },
   ].filter(({ at }) => at === first);
@@ -98,8 +104,10 @@ export function expectContractKept(run: DeadlineRun): void {
   rule(
     rightEndings.some(({ isSeen }) => isSeen),
     () =>
-      `The call should end with ${rightEndings.map(({ name }) => name).join(' or ')}, which came first.\nIt ${endingOf(call)}` +
-      (callerAbortedAt === 0 ? '\n\nIs there a gap between your check and your listener?' : ''),
+      `${callOf(run)} should end with ${rightEndings.map(({ name }) => name()).join(' or ')}, which came first.\nIt ${endingOf(call)}` +
+      (callerAbortedAt === 0 && plan.abortAt !== 'before the call'
+        ? '\n\nThe abort came just as the call began. Are you listening before you call the work, with no await since your check?'
+        : ''),
   );
   expectSettledAt(run, first, 'Whatever comes first settles the call, with no further wait.');
   if (plan.abortAt === 'before the call') {
