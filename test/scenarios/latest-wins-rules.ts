@@ -1,5 +1,13 @@
 import type { Query } from 'katas/08-latest-wins/latest-wins';
-import { expectNothingLeft, type Outcome, resultOf, rule, show } from '../support';
+import {
+  expectNothingLeft,
+  isLate,
+  isSameList,
+  type Outcome,
+  resultOf,
+  rule,
+  show,
+} from '../support';
 import type { Request, Run } from './latest-wins';
 
 /** The contract's clauses, in the order that they are reported. */
@@ -15,7 +23,12 @@ const clauses = [
 ] as const;
 type Clause = (typeof clauses)[number];
 
-export const isSame = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
+/** The caller's own query object, its own array, and what the caller last put in them. */
+export interface Form {
+  query: Query;
+  tags: string[];
+  contents: Query;
+}
 
 export function expectKept({ judge }: Run, ...chosen: Clause[]): void {
   const { breaches, crashed } = judge;
@@ -36,8 +49,7 @@ export class Judge {
   readonly breaches = new Map<Clause, string>();
   /** The queries that the search and the view were given. They are read again at the end. */
   readonly #kept: { request: Request; query: Query; by: string }[] = [];
-  /** The caller's own query objects, and what each should hold. */
-  readonly #owned = new Map<Query, string>();
+  readonly #forms = new Set<Form>();
 
   constructor(
     /** The requests that have been asked so far. The last is the latest. */
@@ -55,14 +67,14 @@ export class Judge {
   /** The checks that can be made only when all is over. */
   lookBack(): void {
     for (const { request, query, by } of this.#kept) this.#checkQuery(request, query, by);
-    for (const query of this.#owned.keys()) this.checkOwned(query);
+    for (const form of this.#forms) this.checkForm(form);
     for (const { name, call, endedAt = 0, staleAt = Infinity } of this.asked) {
       if (call?.status === 'rejected') {
         this.#breach(
           'promise',
           `For ${name}, ask failed with ${show(call.reason)}\nIt should always resolve: a failure goes to the view, or nowhere if it is stale.`,
         );
-      } else if (call?.status === 'pending' || (call?.at ?? 0) > endedAt + 1) {
+      } else if (isLate(call?.at, endedAt)) {
         this.#breach(
           'promise',
           `${name} ended at ${endedAt} ms, but its promise from ask was still pending. It must resolve by then, stale or not.`,
@@ -92,16 +104,16 @@ export class Judge {
   noteUnknownOutcome(method: 'showError' | 'showResults', value: unknown): void {
     this.#breach(
       'outcome',
-      `${method} was given ${show(value)}, which is not what a search ${method === 'showError' ? 'failed' : 'resolved'} with. Show the search's own outcome, once it has come, and nothing else.`,
+      `${method} was given ${show(value)}, which is not what a search ${method === 'showError' ? 'failed' : 'resolved'} with. Show the search's own outcome, unchanged, once it has come, and nothing else.`,
     );
   }
 
-  checkShown(request: Request, what: string): void {
+  checkShown(request: Request, what: string, query: Query | undefined): void {
     const latest = this.asked[this.asked.length - 1];
     if (request !== latest) {
       this.#breach(
         'stale',
-        `The view was shown the ${what}, though ${latest.name} had been asked by then. ${staleCause(request, latest)}`,
+        `The view was shown the ${what}, though ${latest.name} had been asked by then. ${staleCause(request, this.asked, query)}`,
       );
     }
     if (request.timesShown > 1) this.#breach('outcome', `The view was shown the ${what} twice.`);
@@ -110,6 +122,7 @@ export class Judge {
   /** What must hold whenever a turn of the event loop ends. */
   checkEndOfTurn(now: number, isLoading: boolean): void {
     const latest = this.asked.at(-1);
+    if (latest && isLoading) latest.wasLoading = true;
     const waiting = this.asked.find(({ isSearched, hasEnded }) => !isSearched && !hasEnded);
     if (waiting) {
       this.#breach(
@@ -126,7 +139,7 @@ export class Judge {
     if (latest && !latest.hasEnded && !isLoading) {
       this.#breach(
         'loading',
-        `Loading was off at ${now} ms, while ${latest.name} was under way. ${loadingOffCause(latest)}`,
+        `Loading was off at ${now} ms, while ${latest.name} was under way. ${loadingOffCause(this.asked, now)}`,
       );
     }
     if ((!latest || latest.hasEnded) && isLoading) {
@@ -143,9 +156,13 @@ export class Judge {
   }
 
   #checkQuery({ name, asked }: Request, query: Query | undefined, by: string): void {
-    const clause = query?.text !== asked.text ? 'text' : !isSame(query.tags, asked.tags) && 'tags';
+    const clause =
+      query?.text !== asked.text ? 'text' : !isSameList(query.tags, asked.tags) && 'tags';
     if (!clause) return;
-    const cause = !this.doesCallerEdit
+    const isCallers = [...this.#forms].some((form) =>
+      clause === 'text' ? query?.text === form.query.text : isSameList(query?.tags, form.tags),
+    );
+    const cause = !(this.doesCallerEdit && isCallers)
       ? 'Give it the whole query, unchanged, in a copy that no other request uses.'
       : clause === 'text'
         ? 'The caller edited its object after ask returned. Copy it before any await, and use only the copy.'
@@ -156,13 +173,16 @@ export class Judge {
     );
   }
 
-  noteOwned(query: Query, contents: Query): void {
-    this.#owned.set(query, JSON.stringify(contents));
-  }
-
-  checkOwned(query: Query): void {
-    const isFrozen = Object.isFrozen(query) || Object.isFrozen(query.tags);
-    if (isFrozen || JSON.stringify(query) !== this.#owned.get(query)) {
+  /** Checks it now, and again when all is over. */
+  checkForm(form: Form): void {
+    this.#forms.add(form);
+    const { query, tags, contents } = form;
+    const isIntact =
+      query.text === contents.text &&
+      query.tags === tags &&
+      isSameList(tags, contents.tags) &&
+      Object.keys(query).length === 2;
+    if (!isIntact || Object.isFrozen(query) || Object.isFrozen(tags)) {
       this.#breach(
         'input',
         "The caller's query was changed or frozen. It is theirs: work on a copy.",
@@ -175,19 +195,36 @@ export class Judge {
   }
 }
 
-function loadingOffCause(latest: Request): string {
-  return latest.plan.microtasksLater === undefined
-    ? 'Does each request switch it on? Can a stale one switch it off, perhaps in a finally block?'
-    : 'Is there an await or a .then() between your check and switching it off?';
+/** Whether the latest request came in the very turn that this one's search ended. */
+const isNearMiss = (earlier: Request, latest: Request): boolean =>
+  typeof latest.plan.at === 'object' && earlier.endedAt === latest.askedAt;
+
+function loadingOffCause(asked: readonly Request[], now: number): string {
+  const latest = asked[asked.length - 1];
+  const stale = asked.find(({ isSearched, endedAt }) => isSearched && endedAt === now);
+  if (!stale) {
+    return latest.wasLoading
+      ? 'It had been on, and was switched off too soon.'
+      : 'Does each request switch it on, and leave it on until its search ends?';
+  }
+  return isNearMiss(stale, latest)
+    ? `${stale.name} ended in the same turn. Is there an await or a .then() between its check and switching loading off?`
+    : `${stale.name}, which is stale, ended just then. Can it switch loading off, perhaps in a finally block?`;
 }
 
-function staleCause(stale: Request, latest: Request): string {
-  if (latest.plan.microtasksLater !== undefined) {
+function staleCause(stale: Request, asked: readonly Request[], query: Query | undefined): string {
+  const latest = asked[asked.length - 1];
+  if (query?.text === latest.asked.text && query.text !== stale.asked.text) {
+    return `It came with ${latest.name}'s query. Do the two requests share a variable or an object?`;
+  }
+  if (isNearMiss(stale, latest)) {
     return 'Is there an await or a .then() between your check and the call to the view?';
   }
+  if (asked.length > 2)
+    return 'A request stays stale for good, however many follow it and however they end.';
   if (latest.asked.text === '') return 'Does an empty query make earlier requests stale too?';
   if (stale.asked.text === latest.asked.text) {
-    return 'What tells the two apart? Their queries are equal, so each needs a mark that no other request ever gets.';
+    return 'What tells the two apart? Their texts are equal, so each needs a mark that no other request ever gets.';
   }
   return stale.hasFailed
     ? 'A failure can be stale too. Does your catch check that its request is still the latest?'

@@ -1,7 +1,9 @@
 import type { Ask, Query, Search, View } from 'katas/08-latest-wins/latest-wins';
 import {
-  afterMicrotasks,
   afterThisTurn,
+  atMoment,
+  isSameList,
+  type Moment,
   observe,
   type Outcome,
   play,
@@ -13,7 +15,7 @@ import {
   Timeline,
 } from '../support';
 import { type Ending, failureOf, isFailing, nameOf, performOn } from './fake-work';
-import { isSame, Judge } from './latest-wins-rules';
+import { type Form, Judge } from './latest-wins-rules';
 
 type CreateSearchBox = (search: Search, view: View) => Ask;
 
@@ -21,12 +23,12 @@ type CreateSearchBox = (search: Search, view: View) => Ask;
 export interface Plan extends Ending {
   text: string;
   tags?: string[];
-  /** When it is asked. */
-  at?: number;
-  /** Or, it is asked this many microtasks after the search before it ends. */
-  microtasksLater?: number;
+  /** When it is asked: at a time, or some microtasks into the turn in which searches end. */
+  at?: number | Moment;
   /** How long its search takes. With 0 ms it needs no timer. */
   ms?: number;
+  /** With this, its search ends so many microtasks into a turn that it shares with all else due then. */
+  microtasks?: number;
   gives?: string[];
 }
 
@@ -43,11 +45,13 @@ export interface Request {
   value: unknown;
   isSearched: boolean;
   hasEnded: boolean;
+  askedAt?: number;
   endedAt?: number;
   staleAt?: number;
   timesShown: number;
   call?: Outcome<void>;
-  onEnd?: () => void;
+  /** Whether a turn has ended with loading on for it. */
+  wasLoading?: boolean;
 }
 
 export interface Run {
@@ -88,6 +92,27 @@ function requestFor(plan: Plan, index: number): Request {
   };
 }
 
+/** A query's keys may come in either order. */
+function newForm(isTextFirst: boolean = true): Form {
+  const tags: string[] = [];
+  const query = isTextFirst ? { text: '', tags } : { tags, text: '' };
+  return { query, tags, contents: { text: '', tags: [] } };
+}
+
+/** Edits in place, as a form does. An object that the answer froze is left as it is. */
+function write(form: Form, contents: Query): void {
+  Reflect.set(form.query, 'text', contents.text);
+  if (!Object.isFrozen(form.tags)) form.tags.splice(0, Infinity, ...contents.tags);
+  form.contents = contents;
+}
+
+function describeAsk({ name, plan: { text, at } }: Request): string {
+  const when = typeof at === 'object' ? ` in microtask ${at.microtasks} at ${at.ms} ms` : '';
+  return `${name} asks for ${show(text)}${when}`;
+}
+
+const timeOf = ({ at = 0 }: Plan): number => (typeof at === 'object' ? at.ms : at);
+
 /** Plays the caller, the search and the view, and tells the judge what happens. */
 class User {
   readonly shown: string[] = [];
@@ -96,7 +121,7 @@ class User {
   readonly #requests: Request[];
   /** The requests that have been asked so far. The last is the latest. */
   readonly #asked: Request[] = [];
-  readonly #form: Query = { text: '', tags: [] };
+  readonly #form = newForm();
   #isLoading = false;
 
   constructor(
@@ -105,12 +130,7 @@ class User {
   ) {
     this.judge = new Judge(this.#asked, edit !== undefined);
     this.#requests = plans.map(requestFor);
-    const asks = this.#requests.map(({ name, plan }) => {
-      const gap = plan.microtasksLater;
-      const when = gap === undefined ? '' : `, ${gap} microtasks after the search before it ends`;
-      return `${name} asks for ${show(plan.text)}${when}`;
-    });
-    this.#timeline = new Timeline(asks.join('; '));
+    this.#timeline = new Timeline(this.#requests.map(describeAsk).join('; '));
   }
 
   /** Resolves when every search should be over, whatever becomes of the promises from `ask`. */
@@ -128,61 +148,59 @@ class User {
       'createSearchBox should return a function, ask. It is not async.',
     );
 
-    const byTime = new Map<number, Request[]>();
-    for (const [index, request] of this.#requests.entries()) {
-      const { at = 0, microtasksLater } = request.plan;
-      if (microtasksLater === undefined) {
-        byTime.set(at, [...(byTime.get(at) ?? []), request]);
-      } else {
-        this.#requests[index - 1].onEnd = () =>
-          afterMicrotasks(microtasksLater, () => this.#ask(ask, request));
-      }
-    }
-    for (const [at, requests] of byTime) {
+    for (const [at, requests] of this.#byTime()) {
       const askAll = (): void => requests.forEach((request) => this.#ask(ask, request));
-      if (at === 0) askAll();
+      if (typeof at === 'object') atMoment(at, askAll);
+      else if (at === 0) askAll();
       else setTimeout(askAll, at);
     }
-    return sleep(
-      this.#requests.reduce((sum, { plan }) => sum + (plan.at ?? 0) + (plan.ms ?? 0), 2),
-    );
+    return sleep(Math.max(...this.#requests.map(({ plan }) => timeOf(plan) + (plan.ms ?? 0))) + 2);
+  }
+
+  /** Requests with the same time are asked one straight after the other. */
+  #byTime(): Map<number | Moment, Request[]> {
+    const byTime = new Map<number | Moment, Request[]>();
+    for (const request of this.#requests) {
+      const { at = 0 } = request.plan;
+      byTime.set(at, [...(byTime.get(at) ?? []), request]);
+    }
+    return byTime;
   }
 
   #ask(ask: Ask, request: Request): void {
-    const query = this.edit ? this.#form : { text: '', tags: [] };
-    this.#write(query, request.asked);
+    const form = this.edit ? this.#form : newForm(this.#asked.length % 2 === 0);
+    write(form, request.asked);
+    request.askedAt = this.#timeline.now();
     const previous = this.#asked.at(-1);
-    if (previous) previous.staleAt = this.#timeline.now();
+    if (previous) previous.staleAt = request.askedAt;
     this.#asked.push(request);
     if (request.hasEnded) {
       request.endedAt = this.#timeline.mark(`request ${request.name}`, 'empty').start;
     }
 
     request.call = observe(() => {
-      const promise = ask(query);
+      const promise = ask(form.query);
       this.judge.checkReturned(promise);
       return promise;
     });
-    this.judge.checkOwned(query);
+    this.judge.checkForm(form);
     if (this.edit) {
-      this.#write(query, {
-        text: this.edit === 'tags' ? query.text : 'edited later',
-        tags: this.edit === 'text' ? [...query.tags] : ['edited later'],
+      write(form, {
+        text: this.edit === 'tags' ? request.asked.text : 'edited later',
+        tags: this.edit === 'text' ? request.asked.tags : ['edited later'],
       });
     }
     afterThisTurn(this.#inspect);
   }
 
-  /** Edits in place, as a form does. An object that the answer froze is left as it is. */
-  #write(query: Query, { text, tags }: Query): void {
-    Reflect.set(query, 'text', text);
-    if (!Object.isFrozen(query.tags)) query.tags.splice(0, Infinity, ...tags);
-    this.judge.noteOwned(query, { text, tags });
-  }
-
   #search(query: Query): Promise<string[]> {
     const waiting = this.#asked.filter(({ isSearched, hasEnded }) => !isSearched && !hasEnded);
-    const request = waiting.find(({ asked }) => asked.text === query?.text) ?? waiting.at(0);
+    // Requests of one turn may search in any order, so only the query tells whose search this is.
+    const sameText = waiting.filter(({ asked }) => asked.text === query?.text);
+    const request =
+      sameText.find(({ asked }) => isSameList(query.tags, asked.tags)) ??
+      sameText.at(0) ??
+      waiting.at(0);
     if (!request) {
       this.judge.noteNeedlessSearch(query);
       return promiseForAnswer((resolve) => resolve([]));
@@ -194,7 +212,6 @@ class User {
     const finish = (): string[] => {
       Object.assign(request, { hasEnded: true, endedAt: this.#timeline.now() });
       afterThisTurn(this.#inspect);
-      request.onEnd?.();
       return request.hasFailed ? [] : [...(request.value as string[])];
     };
     const notes = { done: 'answered', threw: 'search threw' };
@@ -208,7 +225,7 @@ class User {
       (each) =>
         each.hasEnded &&
         each.hasFailed === isError &&
-        (isError ? Object.is(each.value, value) : isSame(each.value, value)),
+        (isError ? Object.is(each.value, value) : isSameList(value, each.value as string[])),
     );
     if (!request) {
       this.#timeline.mark('view', method);
@@ -220,7 +237,7 @@ class User {
     this.#timeline.mark('view', what);
     this.judge.keep(request, query, method);
     request.timesShown++;
-    this.judge.checkShown(request, what);
+    this.judge.checkShown(request, what, query);
   }
 
   readonly #inspect = (): void => this.judge.checkEndOfTurn(this.#timeline.now(), this.#isLoading);
