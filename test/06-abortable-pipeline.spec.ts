@@ -323,8 +323,9 @@ describe('step 5, any moment', () => {
 
     const cause = 'Is any of your state kept outside the function, or on the job or the signal?';
     expectThat(resultOf(third, cause), cause).toBe(3);
-    for (const call of aborted)
+    for (const call of aborted) {
       expectFailure(call, reason, `That is one of the two aborted calls. ${cause}`);
+    }
     rule(
       seen.told.length === 2 && [1, 2].every((id) => seen.told.includes(id)),
       () =>

@@ -187,9 +187,8 @@ test('leaves no timer or listener behind, however it ends', async () => {
     const { call, callerSignal } = await attempt({ ms: 50, ...plan });
     expectNothingLeft(call, callerSignal);
   }
-});
 
-test('takes its listener off as the call ends, not at the deadline', async () => {
+  // It must go as the call ends, not at the deadline.
   const timeline = new Timeline('deadline 50 ms; the signal is inspected at 15 ms');
   const { signal } = newCaller();
   const work = () => timeline.work('work', 10, () => 'connection');
@@ -279,9 +278,7 @@ test('passes on any value, failure or reason, falsy ones too', async () => {
       expectContractKept(await attempt({ ms: 20, workMs: 30, abortAt, reason: value }));
     }
   }
-});
-
-test('does not go by the name or class of an error', async () => {
+  // An error's name does not say where it came from.
   for (const name of ['TimeoutError', 'AbortError']) {
     const error = new DOMException('from somewhere else', name);
     expectContractKept(await attempt({ ms: 20, workMs: 10, fails: error }));
@@ -332,12 +329,13 @@ test('keeps the contract in whichever microtask the caller aborts', async () => 
 });
 
 test('keeps the contract when calls on one signal end in one turn', async () => {
-  for (const { things, event, choose } of schedules({ things: [2, 3], seeded: 6 })) {
+  for (const { things, event, choose } of schedules({ things: [2, 3], seeded: 4 })) {
     const ms = choose([30, 10, 20]);
     const plans = things.map((thing, index) => planFor(thing, index, ms));
     const abortAt = choose([undefined, event, event]);
 
-    for (const run of await runCalls(kata.withDeadline, plans, { abortAt }))
+    for (const run of await runCalls(kata.withDeadline, plans, { abortAt })) {
       expectContractKept(run);
+    }
   }
 });

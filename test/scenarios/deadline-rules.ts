@@ -28,8 +28,9 @@ export function expectSettledAt(run: DeadlineRun, time: number, likelyCause: str
 export function expectWorkToldAt(run: DeadlineRun, time: number, likelyCause: string): void {
   const at = run.workSignalAbortedAt;
   rule(isOnTime(at, time), () => {
-    if (run.workCalls === 0)
+    if (run.workCalls === 0) {
       return `The work was never called. ${callOf(run)} ${endingOf(run.call)}`;
+    }
     if (!run.workSignal) return 'The work was given no AbortSignal. Pass it one as its argument.';
     const seen = at === undefined ? 'It never did' : `It did at ${at} ms`;
     return `${run.suffix ? `Work${run.suffix}` : 'The work'}'s signal should abort at ${time} ms. ${seen}.\n\n${likelyCause}`;

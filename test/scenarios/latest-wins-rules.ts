@@ -220,8 +220,9 @@ function staleCause(stale: Request, asked: readonly Request[], query: Query | un
   if (isNearMiss(stale, latest)) {
     return 'Is there an await or a .then() between your check and the call to the view?';
   }
-  if (asked.length > 2)
+  if (asked.length > 2) {
     return 'A request stays stale for good, however many follow it and however they end.';
+  }
   if (latest.asked.text === '') return 'Does an empty query make earlier requests stale too?';
   if (stale.asked.text === latest.asked.text) {
     return 'What tells the two apart? Their texts are equal, so each needs a mark that no other request ever gets.';
