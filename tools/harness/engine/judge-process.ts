@@ -93,9 +93,9 @@ export class JudgeProcess {
         last = report;
         if (report.type === 'planned') file.names = report.names;
         else if (report.type === 'line') logs.push(report.line);
-        else if (report.type === 'result')
+        else if (report.type === 'result') {
           [file.results[file.results.length], logs] = [report.result, []];
-        else if (report.type !== 'pulse') resolve();
+        } else if (report.type !== 'pulse') resolve();
       });
     });
     this.#child.send(request);

@@ -89,8 +89,9 @@ function table(rows: readonly Row[]): string {
 }
 
 function detailsOf({ kata, verdict }: Row): string {
-  if (verdict.status !== 'passed' && verdict.status !== 'not-started')
+  if (verdict.status !== 'passed' && verdict.status !== 'not-started') {
     return details(kata, verdict);
+  }
   const output = learnerOutput(verdict);
   return output && `${kata.title}\n${output}`;
 }

@@ -19,8 +19,9 @@ const stalled =
 /** How many things of each kind could still wake this process. */
 function activeResources(): Map<string, number> {
   const counts = new Map<string, number>();
-  for (const kind of process.getActiveResourcesInfo())
+  for (const kind of process.getActiveResourcesInfo()) {
     counts.set(kind, (counts.get(kind) ?? 0) + 1);
+  }
   return counts;
 }
 

@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import type { Kata } from '../../../harness/course/kata';
 import { failureText, logsText } from '../../../harness/views/failure';
 import { plural, printable } from '../../../harness/text';
 import { missesThePoint } from '../score';
