@@ -54,6 +54,12 @@ export default defineConfig(
   keepOut(['test/support/**'], ['scenarios', 'learner', 'instructor', 'dev']),
   keepOut(['test/*.ts', 'test/scenarios/**'], ['tools']),
   {
+    // The scripts of the web pages.
+    files: ['tools/**/*.browser.js'],
+    languageOptions: { globals: { document: 'readonly', window: 'readonly' } },
+    rules: { curly: ['error', 'multi-line'] },
+  },
+  {
     files: ['**/*.cjs'],
     languageOptions: {
       globals: { __dirname: 'readonly', console: 'readonly', process: 'readonly' },

@@ -24,15 +24,23 @@ const chartWidth = 32;
 const maxLabelWidth = 18;
 const maxLines = 14;
 
+/** With only the call's own end to show, there is no picture. */
+export function isWorthDrawing(rows: readonly Row[]): boolean {
+  return rows.length > 1 || rows.some(({ isMark }) => !isMark);
+}
+
+export function timesOf(rows: readonly Row[]): number[] {
+  return rows.flatMap(({ start, end, readyAt }) => [start, end ?? start, readyAt ?? start]);
+}
+
 /** Draws rows to scale. `█` is running, `·` waiting, `✗` failed, `▲` a moment, `…` unfinished. */
 export function drawTimeline({ title, rows: allRows, unit }: TimelineData): string {
   const allLabels = [...new Set(allRows.map(({ label }) => label))];
   const labels = allLabels.slice(0, maxLines);
   const rows = allRows.filter(({ label }) => labels.includes(label));
-  // With only the call's own end to show, there is no picture.
-  if (rows.length <= 1 && rows.every(({ isMark }) => isMark)) return wrap(title);
+  if (!isWorthDrawing(rows)) return wrap(title);
 
-  const times = rows.flatMap(({ start, end, readyAt }) => [start, end ?? start, readyAt ?? start]);
+  const times = timesOf(rows);
   const last = Math.max(...times);
   const column = (time: number): number =>
     Math.max(0, Math.round((time / (last || 1)) * chartWidth));
@@ -65,7 +73,7 @@ function drawBars(rows: readonly Row[], column: (time: number) => number): strin
   return cells.join('');
 }
 
-function captionFor(rows: readonly Row[]): string {
+export function captionFor(rows: readonly Row[]): string {
   const captions = rows.slice(0, 4).map(({ start, end, isMark, hasFailed, note }) => {
     if (isMark) return `${note ? `${note} ` : ''}at ${round(start)}`;
     const span = end === undefined ? `from ${round(start)}` : `${round(start)}-${round(end)}`;
@@ -86,6 +94,6 @@ function drawAxis(times: number[], last: number, column: (time: number) => numbe
   return axis.trimEnd();
 }
 
-function round(time: number): number {
+export function round(time: number): number {
   return Math.round(time * 100) / 100;
 }

@@ -5,7 +5,7 @@ import { plural, printable } from '../../../harness/text';
 import { missesThePoint } from '../score';
 import { flagsOf, type Grades, type KataGrade, type StudentGrade, wasAttempted } from '../student';
 import { distinctFailures, kataHeadline, missedPointNote, repeatsNote } from './feedback';
-import { Html, html } from './html';
+import { Html, html } from '../../../harness/views/html';
 import { mostFailedSpecs } from './most-failed';
 
 const statusLabels: Record<string, string> = {

@@ -1,3 +1,5 @@
+import { printable } from '../text';
+
 /** Mark-up that is safe to embed. Only `html` makes one. */
 export class Html {
   constructor(readonly text: string) {}
@@ -9,7 +11,10 @@ function render(part: Part): string {
   if (part instanceof Html) return part.text;
   if (Array.isArray(part)) return part.map(render).join('');
   if (part === false || part === undefined) return '';
-  return String(part).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+  return printable(String(part)).replace(
+    /[&<>"']/g,
+    (character) => `&#${character.charCodeAt(0)};`,
+  );
 }
 
 /** A template in which every value stays text, unless it is itself the result of one. */

@@ -1,0 +1,44 @@
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { Html, html } from './html';
+
+interface Page {
+  title: string;
+  /** The paths of its own style sheet and script, which are written into it. */
+  style: string;
+  script: string;
+  body: Html;
+  /** The script reads this from `#data`. */
+  data: unknown;
+}
+
+const sharedStyles = ['page.css', 'failure.css'].map((name) => path.join(__dirname, name));
+
+// A browser reads every line ending as \n before it checks the script's hash.
+const read = (file: string): string => readFileSync(file, 'utf8').replaceAll('\r\n', '\n');
+
+/** One file that fetches nothing, and runs no script but its own. */
+export function webPage({ title, style, script, body, data }: Page): string {
+  const code = read(script);
+  const hash = createHash('sha256').update(code).digest('base64');
+  const policy = `default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-${hash}'`;
+  const json = JSON.stringify(data).replaceAll('<', '\\u003c');
+  const styles = new Html(`<style>${[...sharedStyles, style].map(read).join('')}</style>`);
+  const scripts = new Html(
+    `<script type="application/json" id="data">${json}</script><script type="module">${code}</script>`,
+  );
+  return html`<!doctype html>
+    <html lang="en">
+      <head>
+        <meta charset="utf-8" />
+        <meta http-equiv="Content-Security-Policy" content="${policy}" />
+        <meta name="viewport" content="width=device-width, initial-scale=1" />
+        <title>${title}</title>
+        ${styles}
+      </head>
+      <body>
+        ${body} ${scripts}
+      </body>
+    </html>`.text;
+}
