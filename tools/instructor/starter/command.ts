@@ -7,6 +7,11 @@ import { writeStarter } from './starter';
 
 const options = { katas: { type: 'string' }, 'no-solutions': { type: 'boolean' } } as const;
 
+/** A fresh clone of an empty repository counts. */
+function isEmptyFolder(folder: string): boolean {
+  return statSync(folder).isDirectory() && readdirSync(folder).every((name) => name === '.git');
+}
+
 export function run(args: string[]): void {
   const { values, positionals } = readArguments(args, options);
   if (positionals.length !== 1) {
@@ -15,7 +20,7 @@ export function run(args: string[]): void {
     );
   }
   const folder = userPath(positionals[0]);
-  if (existsSync(folder) && (!statSync(folder).isDirectory() || readdirSync(folder).length > 0)) {
+  if (existsSync(folder) && !isEmptyFolder(folder)) {
     throw new UserError(`${folder} is not an empty folder, so nothing was written.`);
   }
   const chosen = course().choose(values.katas?.split(',') ?? []);

@@ -80,6 +80,22 @@ test('it refuses a folder that is not empty', async () => {
   expect(readdirSync(folder)).toEqual(['mine.txt']);
 });
 
+test('it accepts a folder that holds only .git', async () => {
+  const folder = newFolder({ '.git/HEAD': 'mine' });
+
+  expect((await cli(projectRoot, 'init', folder, '--katas', '4')).code).toBe(0);
+  expect([read(folder, '.git/HEAD'), read(folder, fileOf('4'))]).toEqual(['mine', stubOf('4')]);
+});
+
+test('the dev container opens on the first lesson of its own copy', () => {
+  const lessonsIn = (folder: string) =>
+    read(folder, '.devcontainer/devcontainer.json').match(/katas\/[^"]+/g);
+  const [first, fourth] = [course().katas[0], course().require('4')];
+
+  expect(lessonsIn(projectRoot)).toEqual([first.lessonPath, first.lessonPath]);
+  expect(lessonsIn(newStarter(['4', '9']))).toEqual([fourth.lessonPath, fourth.lessonPath]);
+});
+
 test('it stops if npm has swallowed --no-solutions', async () => {
   const folder = newFolder();
 

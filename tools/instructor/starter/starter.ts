@@ -7,6 +7,7 @@ import { manifestFiles } from './manifest';
 
 const learnerScripts = ['test', 'start', 'hint', 'solution', 'reset', 'lab', 'assistant'];
 const instructorPackages = ['csv-stringify', 'fflate', 'yauzl'];
+const devContainer = '.devcontainer/devcontainer.json';
 
 export interface StarterOptions {
   katas: readonly Kata[];
@@ -28,6 +29,7 @@ function starterFiles({ katas, hasSolutions }: StarterOptions): Files {
     ),
     ...manifestFiles([...learnerScripts, hasSolutions ? 'test:solutions' : ''], instructorPackages),
     'README.md': `${readText('tools/instructor/starter/starter-readme.md')}\n${list}\n`,
+    [devContainer]: readText(devContainer).replace(/katas\/.+?\.md/g, katas[0].lessonPath),
     '.gitignore': 'node_modules/\n.katas/\nbackups/\n',
   };
 }
