@@ -1,7 +1,6 @@
-import { beforeEach, jest, test } from '@jest/globals';
+import { beforeEach, describe, expect, jest, test } from '@jest/globals';
 import {
   expectContractKept,
-  expectNoEarlyEnd,
   expectStopByNextTurn,
   type Plan,
   runTasks,
@@ -18,7 +17,7 @@ import {
   expectNothingLeft,
   expectThat,
   falsyValues,
-  isOnTime,
+  ifItFails,
   loadAnswer,
   play,
   plural,
@@ -42,299 +41,324 @@ beforeEach(() => {
   jest.useFakeTimers(virtualClock);
 });
 
-test('runs one task and resolves with its result', async () => {
-  const run = await pool([10], 3);
+describe('step 1, the pool', () => {
+  // The first two specs are plain Jest, to copy into your own projects.
+  test('runs one task and resolves with its result', async () => {
+    const task = jest.fn(() => new Promise((resolve) => setTimeout(resolve, 10, 'A')));
+    const onSettled = jest.fn();
 
-  const results = resultOf(run.call);
-  expectNoEarlyEnd(run);
-  expectThat(results, 'Is each task called and awaited, and its value kept?').toEqual(['A']);
-});
+    // Not awaited yet: nothing can end until the test moves the clock.
+    const results = Promise.resolve(kata.runPool([task], 3)).finally(onSettled);
 
-test('★ runs tasks side by side, up to the limit', async () => {
-  for (const limit of [3, 2, 6]) {
-    const { call, peak } = await pool(Array<Plan>(limit).fill(10), limit);
+    await jest.advanceTimersByTimeAsync(9);
+    expect(task).toHaveBeenCalled();
+    expect(onSettled).not.toHaveBeenCalled();
 
-    resultOf(call);
-    rule(
-      peak >= limit,
-      `All ${limit} tasks could run at once, but at most ${peak} did. Is one task awaited before the next is called, though a slot is free?`,
-    );
-  }
-});
-
-test('★ never runs more tasks at once than the limit', async () => {
-  for (const limit of [2, 1, 3, 5]) {
-    const { call, peak } = await pool([10, ...Array<Plan>(limit + 1).fill(50)], limit);
-
-    resultOf(call);
-    rule(
-      peak <= limit,
-      `${peak} tasks ran at once. A task runs from the moment it is called until its promise settles. Is a slot really free each time you call one?`,
-    );
-  }
-});
-
-test('starts each task once, in input order', async () => {
-  const { started } = await pool([10, 10, 10, 10], 2);
-
-  expectThat(
-    started,
-    'Is each task claimed, from the front, before any await lets another part of your code claim it too?',
-  ).toEqual(['A', 'B', 'C', 'D']);
-});
-
-test('gives the results in input order, not in finishing order', async () => {
-  const { call } = await pool([30, 10, 5], 2);
-
-  expectThat(
-    resultOf(call),
-    "Is each result stored at its task's index, as that was before the await?",
-  ).toEqual(['A', 'B', 'C']);
-});
-
-test('refills a slot as soon as it is free', async () => {
-  const { call, starts, peak } = await pool([80, 30, 30, 15], 2);
-
-  expectThat(
-    starts,
-    'Those are the start times. A slot stood idle while a task was waiting. Do you wait for a whole group, or for a timer, or deal out the tasks in advance?',
-  ).toEqual([0, 0, 30, 60]);
-  rule(peak === 2, `${peak} tasks ran at once, and the limit is 2.`);
-  rule(
-    isOnTime(call.at, 80),
-    `The last task ended at 80 ms, and the call settled at ${call.at} ms. Does it wait for every running task, and for nothing else?`,
-  );
-});
-
-test('fills a free slot in the same turn of the event loop', async () => {
-  const { call, idleSince } = await pool([10, 10], 1);
-
-  resultOf(call);
-  rule(
-    idleSince === undefined,
-    `A slot was free at ${idleSince} ms and stayed empty until a later turn. Start the next task directly, with no setImmediate or timer between.`,
-  );
-});
-
-test('resolves with an empty array when there are no tasks', async () => {
-  const { call } = await pool([], 2);
-
-  expectThat(resultOf(call), 'With no tasks there are no results.').toEqual([]);
-});
-
-test('starts every task at once when the limit is huge, or Infinity', async () => {
-  for (const [count, limit] of [
-    [3, Infinity],
-    [3, 2 ** 32],
-    [130, Infinity],
-  ]) {
-    const run = await pool(Array<Plan>(count).fill(10), limit);
-
-    resultOf(run.call, whyLimitFailed(run));
-    rule(
-      run.peak === count,
-      `At most ${run.peak} of the ${count} tasks ran at once, though the limit allows them all.`,
-    );
-  }
-});
-
-test('rejects with the first failure', async () => {
-  const { call } = await pool(
-    [
-      { ms: 30, fails: new Error('too late') },
-      { ms: 10, fails: diskError },
-    ],
-    2,
-  );
-
-  expectFailure(
-    call,
-    diskError,
-    'First means first in time. Is the failure caught and dropped, wrapped, or replaced by a later one?',
-  );
-});
-
-test('starts no more tasks after a failure', async () => {
-  const { call, startedAfterFailure } = await pool([{ ms: 10, fails: diskError }, 30, 10, 10], 2);
-
-  expectThat(
-    startedAfterFailure,
-    'Those tasks started after A had failed. A rejection stops nothing by itself. How does the other slot learn of it?',
-  ).toEqual([]);
-  expectFailure(call, diskError, 'Task A failed, so the call must too.');
-  await expectStopByNextTurn(kata.runPool);
-});
-
-test('treats a task that throws like one that rejects', async () => {
-  const { call, startedAfterFailure } = await pool(
-    [10, 30, { ms: 0, throws: diskError }, 10, 10],
-    2,
-  );
-
-  const cause =
-    'Task C threw before it returned a promise. Is the call itself inside your try block?';
-  expectFailure(call, diskError, cause);
-  expectThat(startedAfterFailure, `Those tasks started later. ${cause}`).toEqual([]);
-});
-
-test('refuses a limit that is not a positive integer or Infinity', async () => {
-  // No tasks come first: with a task, a bad limit can send a loop round for ever.
-  for (const plans of [[], [10]]) {
-    const startedWith: number[] = [];
-
-    await expectEachRefused(
-      [0, -1, 1.5, 0.5, NaN, -Infinity],
-      'RangeError',
-      async (limit) => {
-        const { call, started } = await pool(plans, limit);
-        if (started.length > 0) startedWith.push(limit);
-        return call;
-      },
-      `Those are limits, each given with ${plural(plans.length, 'task')}. Check the limit first of all, and test for what a good one is: NaN < 1 is false, and so is NaN >= 1.`,
-    );
-    rule(
-      startedWith.length === 0,
-      `A task was started with each of the limits ${show(startedWith)}. Check the limit first.`,
-    );
-  }
-});
-
-test("leaves the caller's array unchanged", async () => {
-  const { call, isInputIntact } = await pool([10, 10, 10], 2);
-
-  resultOf(call);
-  rule(
-    isInputIntact,
-    'The array of tasks was changed. shift() and splice() do that: use an index, or a copy.',
-  );
-});
-
-test('shares nothing between calls, even when a task runs a pool of its own', async () => {
-  const timeline = new Timeline('one pool inside another, each with limit 1');
-  const task = (name: string) => () => timeline.work(name, 10, () => name);
-  const inner = async () => kata.runPool([task('inner A'), task('inner B')], 1);
-  const cause = 'Is any of your state declared outside the function?';
-
-  const call = await play(() => kata.runPool<unknown>([inner, task('outer')], 1), {
-    ifStuck: cause,
+    await jest.advanceTimersByTimeAsync(100);
+    expect(await results).toEqual(['A']);
   });
-  expectThat(resultOf(call), cause).toEqual([['inner A', 'inner B'], 'outer']);
-});
 
-test("keeps one call's failure from the calls beside it and after it", async () => {
-  const timeline = new Timeline('three calls with limit 1, of which the first fails');
-  const task = (name: string, ms: number) => () => timeline.work(name, ms, () => name);
-  const failing = () =>
-    timeline.work('failing', 10, () => {
-      throw diskError;
-    });
-  const cause = 'Is any of your state, such as a failure flag, declared outside the function?';
+  test('starts each task once, in input order', async () => {
+    const work = jest.fn((name: string) => new Promise((resolve) => setTimeout(resolve, 10, name)));
+    const tasks = ['A', 'B', 'C', 'D'].map((name) => () => work(name));
 
-  const call = await play(
-    () =>
-      Promise.all([
-        Promise.resolve(kata.runPool([failing], 1)).catch(() => 'rejected'),
-        kata.runPool([task('beside A', 20), task('beside B', 10)], 1),
-        sleep(40).then(() => kata.runPool([task('after', 10)], 1)),
-      ]),
-    { ifStuck: cause },
+    const results = kata.runPool(tasks, 2);
+    await jest.advanceTimersByTimeAsync(100);
+
+    expect(work.mock.calls.flat()).toEqual(['A', 'B', 'C', 'D']);
+    await results;
+  });
+
+  ifItFails(
+    'runs one task and resolves with its result',
+    'The task had not been called after 9 ms. A task is a function: its work starts when you call it, with ().',
+    'The call settled before its task, which takes 10 ms, had ended. Is every promise awaited or returned? forEach does not wait for an async callback, and nor does map.',
+    'Is each task called and awaited, and its value kept?',
+  );
+  ifItFails(
+    'starts each task once, in input order',
+    'Those are the calls of 4 tasks, with limit 2. Is each task claimed, from the front, before any await lets another part of your code claim it too?',
   );
 
-  expectThat(resultOf(call, cause), cause).toEqual([
-    'rejected',
-    ['beside A', 'beside B'],
-    ['after'],
-  ]);
-});
+  test('★ runs tasks side by side, up to the limit', async () => {
+    for (const limit of [3, 2, 6]) {
+      const { call, peak } = await pool(Array<Plan>(limit).fill(10), limit);
 
-test('runs the tasks afresh for each call, even with the same array', () =>
-  expectEachCallAfresh({
-    startsAfter: { 'task A': 0, 'task B': 10 },
-    prepare(work) {
-      const tasks = [() => work('task A'), () => work('task B')];
-      return () => kata.runPool(tasks, 1);
-    },
-    resultFor: (calledAt) => [calledAt, calledAt],
-  }));
+      resultOf(call);
+      rule(
+        peak >= limit,
+        `All ${limit} tasks could run at once, but at most ${peak} did. Is one task awaited before the next is called, though a slot is free?`,
+      );
+    }
+  });
 
-test('runs a function once for each place that it has in the list', async () => {
-  let calls = 0;
-  const task = async () => {
-    const number = ++calls;
-    await sleep(10);
-    return number;
-  };
+  test('★ never runs more tasks at once than the limit', async () => {
+    for (const limit of [2, 1, 3, 5]) {
+      const { call, peak } = await pool([10, ...Array<Plan>(limit + 1).fill(50)], limit);
 
-  const call = await play(() => kata.runPool([task, task, task], 2));
+      resultOf(call);
+      rule(
+        peak <= limit,
+        `${peak} tasks ran at once. A task runs from the moment it is called until its promise settles. Is a slot really free each time you call one?`,
+      );
+    }
+  });
 
-  expectThat(
-    resultOf(call),
-    'The same function was listed three times. Do you look tasks up by identity, with indexOf or a Map?',
-  ).toEqual([1, 2, 3]);
-});
+  test('gives the results in input order, not in finishing order', async () => {
+    const { call } = await pool([30, 10, 5], 2);
 
-test('leaves no timer behind', async () => {
-  const succeeding = await pool([10, 10], 1);
-  resultOf(succeeding.call);
-  expectNothingLeft(succeeding.call);
+    expectThat(
+      resultOf(call),
+      "Is each result stored at its task's index, as that was before the await?",
+    ).toEqual(['A', 'B', 'C']);
+  });
 
-  const failing = await pool([{ ms: 10, fails: diskError }, 20], 2);
-  expectNothingLeft(failing.call);
-});
+  test('★ refills a slot as soon as it is free', async () => {
+    const { call, starts } = await pool([80, 30, 30, 15], 2);
 
-test('passes on any value as a result or a failure, falsy ones too', async () => {
-  for (const value of [...falsyValues, ...errorsOfEachKind, ['nested']]) {
-    expectContractKept(await pool([{ ms: 10, gives: value }, 10, { ms: 10, gives: value }], 1));
-
-    const run = await pool([{ ms: 10, fails: value }, 20, { ms: 30, fails: 'later' }, 10], 3);
-    expectFailure(
-      run.call,
-      value,
-      `A task may reject with anything, even ${show(value)}. Keep "has it failed?" apart from "with what?".`,
+    resultOf(call);
+    // A start that is only a little late is a slip, which other specs catch.
+    rule(
+      starts[3] < 80,
+      'Tasks C and D could both have run while A did, but a slot stood idle. Do you wait for a whole group, or for a timer, or deal out the tasks in advance?',
     );
-    expectContractKept(run);
-  }
+  });
 });
 
-test('keeps the contract for every order of completion, with ties, at each limit', async () => {
-  for (const plans of [1, 2, 3].flatMap((length) => allLists([10, 20, 0], length))) {
-    for (const limit of range(plans.length)) expectContractKept(await pool(plans, limit + 1));
-  }
-  // With one slot there is only one order of completion, and the lists above have tried it.
-  for (const plans of allOrders([10, 20, 30, 50])) {
-    for (const limit of [2, 3]) expectContractKept(await pool(plans, limit));
-  }
-  const many = range(30).map((index) => 10 + ((index * 7) % 5) * 10);
-  for (const limit of [7, 29, 31]) expectContractKept(await pool(many, limit));
+describe('step 2, failures', () => {
+  test('rejects with the first failure', async () => {
+    const { call } = await pool(
+      [
+        { ms: 30, fails: new Error('too late') },
+        { ms: 10, fails: diskError },
+      ],
+      2,
+    );
+
+    expectFailure(
+      call,
+      diskError,
+      'First means first in time. Is the failure caught and dropped, wrapped, or replaced by a later one?',
+    );
+  });
+
+  test('starts no more tasks after a failure', async () => {
+    const { call, startedAfterFailure } = await pool([{ ms: 10, fails: diskError }, 30, 10, 10], 2);
+
+    expectThat(
+      startedAfterFailure,
+      'Those tasks started after A had failed. A rejection stops nothing by itself. How does the other slot learn of it?',
+    ).toEqual([]);
+    expectFailure(call, diskError, 'Task A failed, so the call must too.');
+    await expectStopByNextTurn(kata.runPool);
+  });
+
+  test('treats a task that throws like one that rejects', async () => {
+    const { call, startedAfterFailure } = await pool(
+      [10, 30, { ms: 0, throws: diskError }, 10, 10],
+      2,
+    );
+
+    const cause =
+      'Task C threw before it returned a promise. Is the call itself inside your try block?';
+    expectFailure(call, diskError, cause);
+    expectThat(startedAfterFailure, `Those tasks started later. ${cause}`).toEqual([]);
+  });
+
+  test("keeps one call's failure from the calls beside it and after it", async () => {
+    const timeline = new Timeline('three calls with limit 1, of which the first fails');
+    const task = (name: string, ms: number) => () => timeline.work(name, ms, () => name);
+    const failing = () =>
+      timeline.work('failing', 10, () => {
+        throw diskError;
+      });
+    const cause = 'Is any of your state, such as a failure flag, declared outside the function?';
+
+    const call = await play(
+      () =>
+        Promise.all([
+          Promise.resolve(kata.runPool([failing], 1)).catch(() => 'rejected'),
+          kata.runPool([task('beside A', 20), task('beside B', 10)], 1),
+          sleep(40).then(() => kata.runPool([task('after', 10)], 1)),
+        ]),
+      { ifStuck: cause },
+    );
+
+    expectThat(resultOf(call, cause), cause).toEqual([
+      'rejected',
+      ['beside A', 'beside B'],
+      ['after'],
+    ]);
+  });
 });
 
-test('keeps the contract wherever a failure falls', async () => {
-  const failures = [
-    { ms: 10, fails: diskError },
-    { ms: 30, fails: diskError },
-    { ms: 0, fails: diskError },
-    { ms: 0, throws: diskError },
-  ];
-  const others: Plan[][] = [
-    [10, 20, 10],
-    [20, 10, 20],
-    [{ ms: 20, fails: 'another' }, 40, 10],
-  ];
-  for (const plans of others) {
-    for (const position of range(plans.length + 1)) {
-      for (const failure of failures) {
-        // With one slot no task overlaps another, so one list is enough.
-        for (const limit of plans === others[0] ? [1, 2, 3] : [2, 3]) {
-          expectContractKept(await pool(plans.toSpliced(position, 0, failure), limit));
+describe('step 3, fine print', () => {
+  test('fills a free slot in the same turn of the event loop', async () => {
+    const { call, idleSince } = await pool([10, 10], 1);
+
+    resultOf(call);
+    rule(
+      idleSince === undefined,
+      `A slot was free at ${idleSince} ms and stayed empty until a later turn. Start the next task directly, with no setImmediate or timer between.`,
+    );
+  });
+
+  test('resolves with an empty array when there are no tasks', async () => {
+    const { call } = await pool([], 2);
+
+    expectThat(resultOf(call), 'With no tasks there are no results.').toEqual([]);
+  });
+
+  test('starts every task at once when the limit is huge, or Infinity', async () => {
+    for (const [count, limit] of [
+      [3, Infinity],
+      [3, 2 ** 32],
+      [130, Infinity],
+    ]) {
+      const run = await pool(Array<Plan>(count).fill(10), limit);
+
+      resultOf(run.call, whyLimitFailed(run));
+      rule(
+        run.peak === count,
+        `At most ${run.peak} of the ${count} tasks ran at once, though the limit allows them all.`,
+      );
+    }
+  });
+
+  test('refuses a limit that is not a positive integer or Infinity', async () => {
+    // No tasks come first: with a task, a bad limit can send a loop round for ever.
+    for (const plans of [[], [10]]) {
+      const startedWith: number[] = [];
+
+      await expectEachRefused(
+        [0, -1, 1.5, 0.5, NaN, -Infinity],
+        'RangeError',
+        async (limit) => {
+          const { call, started } = await pool(plans, limit);
+          if (started.length > 0) startedWith.push(limit);
+          return call;
+        },
+        `Those are limits, each given with ${plural(plans.length, 'task')}. Check the limit first of all, and test for what a good one is: NaN < 1 is false, and so is NaN >= 1.`,
+      );
+      rule(
+        startedWith.length === 0,
+        `A task was started with each of the limits ${show(startedWith)}. Check the limit first.`,
+      );
+    }
+  });
+
+  test("leaves the caller's array unchanged", async () => {
+    const { call, isInputIntact } = await pool([10, 10, 10], 2);
+
+    resultOf(call);
+    rule(
+      isInputIntact,
+      'The array of tasks was changed. shift() and splice() do that: use an index, or a copy.',
+    );
+  });
+
+  test('shares nothing between calls, even when a task runs a pool of its own', async () => {
+    const timeline = new Timeline('one pool inside another, each with limit 1');
+    const task = (name: string) => () => timeline.work(name, 10, () => name);
+    const inner = async () => kata.runPool([task('inner A'), task('inner B')], 1);
+    const cause = 'Is any of your state declared outside the function?';
+
+    const call = await play(() => kata.runPool<unknown>([inner, task('outer')], 1), {
+      ifStuck: cause,
+    });
+    expectThat(resultOf(call), cause).toEqual([['inner A', 'inner B'], 'outer']);
+  });
+
+  test('runs the tasks afresh for each call, even with the same array', () =>
+    expectEachCallAfresh({
+      startsAfter: { 'task A': 0, 'task B': 10 },
+      prepare(work) {
+        const tasks = [() => work('task A'), () => work('task B')];
+        return () => kata.runPool(tasks, 1);
+      },
+      resultFor: (calledAt) => [calledAt, calledAt],
+    }));
+
+  test('runs a function once for each place that it has in the list', async () => {
+    let calls = 0;
+    const task = async () => {
+      const number = ++calls;
+      await sleep(10);
+      return number;
+    };
+
+    const call = await play(() => kata.runPool([task, task, task], 2));
+
+    expectThat(
+      resultOf(call),
+      'The same function was listed three times. Do you look tasks up by identity, with indexOf or a Map?',
+    ).toEqual([1, 2, 3]);
+  });
+
+  test('leaves no timer behind', async () => {
+    const succeeding = await pool([10, 10], 1);
+    resultOf(succeeding.call);
+    expectNothingLeft(succeeding.call);
+
+    const failing = await pool([{ ms: 10, fails: diskError }, 20], 2);
+    expectNothingLeft(failing.call);
+  });
+
+  test('passes on any value as a result or a failure, falsy ones too', async () => {
+    for (const value of [...falsyValues, ...errorsOfEachKind, ['nested']]) {
+      expectContractKept(await pool([{ ms: 10, gives: value }, 10, { ms: 10, gives: value }], 1));
+
+      const run = await pool([{ ms: 10, fails: value }, 20, { ms: 30, fails: 'later' }, 10], 3);
+      expectFailure(
+        run.call,
+        value,
+        `A task may reject with anything, even ${show(value)}. Keep "has it failed?" apart from "with what?".`,
+      );
+      expectContractKept(run);
+    }
+  });
+
+  test('keeps the contract for every order of completion, with ties, at each limit', async () => {
+    for (const plans of [1, 2, 3].flatMap((length) => allLists([10, 20, 0], length))) {
+      for (const limit of range(plans.length)) expectContractKept(await pool(plans, limit + 1));
+    }
+    // With one slot there is only one order of completion, and the lists above have tried it.
+    for (const plans of allOrders([10, 20, 30, 50])) {
+      for (const limit of [2, 3]) expectContractKept(await pool(plans, limit));
+    }
+    expectContractKept(await pool([80, 30, 30, 15], 2));
+    const many = range(30).map((index) => 10 + ((index * 7) % 5) * 10);
+    for (const limit of [7, 29, 31]) expectContractKept(await pool(many, limit));
+  });
+
+  test('keeps the contract wherever a failure falls', async () => {
+    const failures = [
+      { ms: 10, fails: diskError },
+      { ms: 30, fails: diskError },
+      { ms: 0, fails: diskError },
+      { ms: 0, throws: diskError },
+    ];
+    const others: Plan[][] = [
+      [10, 20, 10],
+      [20, 10, 20],
+      [{ ms: 20, fails: 'another' }, 40, 10],
+    ];
+    for (const plans of others) {
+      for (const position of range(plans.length + 1)) {
+        for (const failure of failures) {
+          // With one slot no task overlaps another, so one list is enough.
+          for (const limit of plans === others[0] ? [1, 2, 3] : [2, 3]) {
+            expectContractKept(await pool(plans.toSpliced(position, 0, failure), limit));
+          }
         }
       }
     }
-  }
-});
+  });
 
-test('keeps the contract when tasks end in one turn, a few microtasks apart', async () => {
-  for (const { things, choose } of schedules({ things: [2, 5] })) {
-    // One more task is waiting, so that the pool has something to do as they end.
-    expectContractKept(await pool([...things.map(workFor), 10], choose([2, 3, 1, Infinity])));
-  }
+  test('keeps the contract when tasks end in one turn, a few microtasks apart', async () => {
+    for (const { things, choose } of schedules({ things: [2, 5] })) {
+      // One more task is waiting, so that the pool has something to do as they end.
+      expectContractKept(await pool([...things.map(workFor), 10], choose([2, 3, 1, Infinity])));
+    }
+  });
 });

@@ -13,6 +13,7 @@ export {
   rule,
 } from './expectations';
 export { endingOf, observe, type Outcome } from './outcome';
+export { ifItFails } from './plain-jest';
 export { play, type Played, whileWaitingFor } from './play';
 export { atMoment, type Moment, type Schedule, schedules, type Thing } from './scheduler';
 export { Slots } from './slots';

@@ -2,19 +2,23 @@ import { course } from '../harness/course/course';
 import type { Kata } from '../harness/course/kata';
 import { readAnswer, isUntouched, lastSavedKata } from '../harness/course/answers';
 import { recallVerdict, rememberVerdict } from '../harness/course/progress';
+import type { Verdict } from '../harness/course/verdict';
 import { UserError } from '../harness/user-error';
 
 /** The specs' verdict on the file as it is now. They are run only if it is not yet known. */
-export async function isGreen(kata: Kata): Promise<boolean> {
-  if (isUntouched(kata)) return false;
+export async function verdictNow(kata: Kata): Promise<Verdict> {
   const answer = readAnswer(kata);
   const known = recallVerdict(answer);
-  if (known) return known.status === 'passed';
+  if (known) return known;
 
   const { judgeOnce } = await import('../harness/engine/engine');
   const verdict = await judgeOnce(answer);
   rememberVerdict(answer, verdict);
-  return verdict.status === 'passed';
+  return verdict;
+}
+
+export async function isGreen(kata: Kata): Promise<boolean> {
+  return !isUntouched(kata) && (await verdictNow(kata)).status === 'passed';
 }
 
 /** The kata that was saved last, unless it is green. Then the first that is not. */

@@ -1,39 +1,64 @@
 import { existsSync } from 'node:fs';
 import { readArguments } from '../harness/arguments';
+import { isUntouched } from '../harness/course/answers';
+import { groupFor, type HintGroup, hintGroupsOf } from '../harness/course/hints';
 import type { Kata } from '../harness/course/kata';
-import { inProject, readText } from '../harness/project';
+import { partOf, stepOf } from '../harness/course/steps';
+import { failedSpecs, type Verdict } from '../harness/course/verdict';
+import { inProject } from '../harness/project';
 import { paragraphs, wrap } from '../harness/text';
 import { paint } from '../harness/views/terminal';
 import { readState, writeState } from '../harness/course/progress';
-import { asPlainText, sectionsOf } from '../harness/markdown';
-import { currentKata, namedKata } from './current';
+import { asPlainText } from '../harness/markdown';
+import { currentKata, namedKata, verdictNow } from './current';
 import { hasSolution } from './solution';
 
-/** The next hint or, once they have all been given, all of them. */
-export function nextHint(kata: Kata): string {
+function textsOf(kata: Kata, { step, part, hints }: HintGroup): string[] {
+  const title = kata.steps.at(step - 1);
+  const topic = title ? ` for step ${step}, ${title}${part ? ` (${part})` : ''}` : '';
+  return hints.map((body, index) => {
+    const heading = paint('bold', `${kata.title}, hint ${index + 1} of ${hints.length}${topic}`);
+    return `${heading}\n${asPlainText(body)}`;
+  });
+}
+
+/** The next hint for the step that is failing or, once they have all been given, all of them. */
+export function nextHint(kata: Kata, verdict: Verdict | undefined): string {
   if (!existsSync(inProject(kata.hintsPath))) {
     return wrap(
       `${kata.hintsPath} is missing. Copy its folder back from a fresh download, or run "git restore katas/${kata.id}/*.md".`,
     );
   }
-  const hints = sectionsOf(readText(kata.hintsPath));
-  const given = readState('hints.json');
-  const before = [...hints.keys(), hints.length].find((count) => count === given[kata.id]) ?? 0;
-  const count = Math.min(before + 1, hints.length);
-  const isCounted = writeState('hints.json', { ...given, [kata.id]: count });
+  const groups = hintGroupsOf(kata);
+  if (groups.length === 0) return `${kata.hintsPath} holds no hints.`;
+  if (verdict?.status === 'passed') {
+    const all = groups.flatMap((group) => textsOf(kata, group));
+    return paragraphs(`${kata.title} is green, so here are all its hints.`, ...all);
+  }
+  const name = verdict && failedSpecs(verdict).at(0)?.name;
+  const group = (name && groupFor(groups, stepOf(kata, name), partOf(kata, name))) || groups[0];
+  const shown = textsOf(kata, group);
 
-  const shown = hints.map(({ body }, index) => {
-    const heading = paint('bold', `${kata.title}, hint ${index + 1} of ${hints.length}`);
-    return `${heading}\n${asPlainText(body)}`;
-  });
+  // The first group is counted under the kata's id, as a kata's hints were before it had steps.
+  const key = group === groups[0] ? kata.id : [kata.id, group.step, group.part].join(' ').trim();
+  const given = readState('hints.json');
+  const before = Number.isInteger(given[key]) ? Math.max(0, given[key] as number) : 0;
+  if (before >= shown.length) {
+    return paragraphs(
+      ...shown,
+      `Those are all the hints${groups.length > 1 ? ' for this step' : ''}.`,
+      hasSolution(kata) && `To see the reference now: npm run solution -- ${kata.number} anyway`,
+    );
+  }
+  const isCounted = writeState('hints.json', { ...given, [key]: before + 1 });
   const stuck = `.katas/ cannot be written, so the hints cannot advance. Make it writable, or read ${kata.hintsPath}.`;
-  if (before < hints.length) return paragraphs(shown[before], !isCounted && wrap(stuck));
-  const wayOut =
-    hasSolution(kata) && `To see the reference now: npm run solution -- ${kata.number} anyway`;
-  return paragraphs(...shown, 'Those are all the hints.', wayOut);
+  return paragraphs(shown[before], !isCounted && wrap(stuck));
 }
 
 export async function run(args: string[]): Promise<void> {
   const { positionals } = readArguments(args, {});
-  console.log(nextHint(namedKata(positionals) ?? (await currentKata())));
+  const kata = namedKata(positionals) ?? (await currentKata());
+  // Hints for a stub start at the top, unless its first step is done already.
+  const isAtTheTop = kata.kind === 'build' && isUntouched(kata);
+  console.log(nextHint(kata, isAtTheTop ? undefined : await verdictNow(kata)));
 }

@@ -4,6 +4,7 @@ import { folders, inProject, readText } from '../../harness/project';
 import { type Answer, readAnswer } from '../../harness/course/answers';
 import { UserError } from '../../harness/user-error';
 import { codeBlocksOf, sectionsOf } from '../../harness/markdown';
+import { bands } from './bands';
 
 export interface KnownAnswer extends Answer {
   name: string;
@@ -15,6 +16,8 @@ export interface Mistake extends KnownAnswer {
   failsFirst: string;
   /** Some words of the message that they would see. */
   says?: string;
+  /** The band of its score. */
+  earns?: string;
 }
 
 /** The right answers in other styles: `solutions/<kata>/styles/*.ts`. */
@@ -35,6 +38,10 @@ export function mistakesOf(kata: Kata): Mistake[] {
   return sectionsOf(readText(page)).map(({ heading: name, body }) => {
     const failsFirst = /^Fails first: `(.+)`$/m.exec(body)?.[1];
     const says = /^Says: (`+) ?(.+?) ?\1$/m.exec(body)?.[2];
+    const earns = /^Earns: (.*)$/m.exec(body)?.[1];
+    if (earns !== undefined && !bands.includes(earns)) {
+      throw new UserError(`${page}: "${name}" must earn one of: ${bands.join(', ')}.`);
+    }
     const blocks = codeBlocksOf(body);
     if (!failsFirst || blocks.length === 0) {
       throw new UserError(`${page}: "${name}" needs a "Fails first:" line and a code block.`);
@@ -44,7 +51,7 @@ export function mistakesOf(kata: Kata): Mistake[] {
         language === 'diff' ? applyDiff(text, code, `${page}: "${name}"`) : code,
       reference,
     );
-    return { kata, name, file: kata.answerPath(), source, failsFirst, says };
+    return { kata, name, file: kata.answerPath(), source, failsFirst, says, earns };
   });
 }
 

@@ -3,9 +3,13 @@ import path from 'node:path';
 import type { Kata } from '../../harness/course/kata';
 import { folders, readText } from '../../harness/project';
 import { type Answer, readAnswer } from '../../harness/course/answers';
-import { countPassed, failedSpecs, type Verdict } from '../../harness/course/verdict';
+import { failedSpecs, type Verdict } from '../../harness/course/verdict';
+import { scoreOf } from '../../harness/course/score';
+import { passesFromTheStart, withoutStep } from '../../harness/course/steps';
+import { workingOut } from '../../harness/views/steps';
 import { UserError } from '../../harness/user-error';
 import { details, failureInFull } from '../../harness/views/terminal';
+import { bandOf } from './bands';
 import { type Mistake, mistakesOf, stylesOf } from './bank';
 
 /** What is said of one answer, and can turn out false. */
@@ -28,7 +32,7 @@ function isRight(name: string, answer: Answer): Claim {
 }
 
 function isWrong(name: string, answer: Answer & Partial<Mistake>): Claim {
-  const { failsFirst, says = '' } = answer;
+  const { failsFirst, says = '', earns } = answer;
   return {
     name,
     answer,
@@ -36,10 +40,31 @@ function isWrong(name: string, answer: Answer & Partial<Mistake>): Claim {
       const first = failedSpecs(verdict).at(0);
       const isCaught = first && first.fault !== 'unusable';
       const seen = first ? failureInFull(answer.kata, first) : 'It passes.';
-      if (isCaught && first.name === (failsFirst ?? first.name)) {
-        return !folded(seen).includes(folded(says)) && `should say "${says}".\n\n${seen}`;
+      if (isCaught && withoutStep(first.name) === withoutStep(failsFirst ?? first.name)) {
+        if (!folded(seen).includes(folded(says))) return `should say "${says}".\n\n${seen}`;
+        const score = scoreOf(answer.kata, verdict);
+        const band = bandOf(score.points);
+        return (
+          (earns ?? band) !== band && `should earn ${earns}, not ${band}.\n\n${workingOut(score)}`
+        );
       }
       return `should fail ${failsFirst ? `first at "${failsFirst}"` : 'a spec'}.\n\n${seen}`;
+    },
+  };
+}
+
+function isNotStarted(answer: Answer): Claim {
+  return {
+    name: 'the stub',
+    answer,
+    objection({ status, specs }) {
+      const odd = specs.find(
+        ({ name, failure }) => !failure !== passesFromTheStart(answer.kata, name),
+      );
+      if (odd) return `should ${odd.failure ? 'pass' : 'fail'} "${odd.name}".`;
+      return (
+        status !== 'not-started' && `should load and count as not started, but is "${status}".`
+      );
     },
   };
 }
@@ -48,13 +73,7 @@ function isWrong(name: string, answer: Answer & Partial<Mistake>): Claim {
 export function bankClaims(kata: Kata): Claim[] {
   return [
     isRight('the reference', readAnswer(kata, folders.solutions)),
-    {
-      name: 'the stub',
-      answer: readAnswer(kata, folders.stubs),
-      objection: (verdict) =>
-        verdict.status !== 'not-started' &&
-        `should load and fail every spec, but is "${verdict.status}" with ${countPassed(verdict)} passed.`,
-    },
+    isNotStarted(readAnswer(kata, folders.stubs)),
     ...stylesOf(kata).map((style) => isRight(`the style ${style.name}`, style)),
     ...mistakesOf(kata).map((mistake) => isWrong(`the mistake "${mistake.name}"`, mistake)),
   ];

@@ -2,14 +2,17 @@ import os from 'node:os';
 import { readArguments } from '../../harness/arguments';
 import { course } from '../../harness/course/course';
 import type { Kata } from '../../harness/course/kata';
+import { scoreOf } from '../../harness/course/score';
 import { countPassed, failedSpecs, type Verdict } from '../../harness/course/verdict';
 import { Engine, specsOf } from '../../harness/engine/engine';
 import { inParallel } from '../../harness/jobs';
 import { plural } from '../../harness/text';
 import { userPath } from '../../harness/user-path';
 import { details, failureInFull } from '../../harness/views/terminal';
+import { bandOf } from './bands';
 import { bankClaims, type Claim, roundClaims } from './claims';
 import { lessonProblems } from './lessons';
+import { shapeProblems } from './shape';
 
 const options = {
   show: { type: 'boolean' },
@@ -54,14 +57,28 @@ export async function run(args: string[]): Promise<void> {
     const [first] = failedSpecs(verdicts[index]);
     if (values.show && first) {
       const score = `${countPassed(verdicts[index])}/${verdicts[index].specs.length} specs`;
-      console.log(`── ${claim.name} (${score})\n${failureInFull(claim.answer.kata, first)}\n`);
+      const { points } = scoreOf(claim.answer.kata, verdicts[index]);
+      console.log(
+        `── ${claim.name} (${score}, ${points} points: ${bandOf(points)})\n${failureInFull(claim.answer.kata, first)}\n`,
+      );
     }
     const objection = claim.objection(verdicts[index]);
     return objection ? [`${describe(claim)} ${objection}`] : [];
   });
   const passing = claims.filter((_, index) => verdicts[index].status === 'passed');
   if (values.deep) problems.push(...(await deepProblems(passing, chosen)));
-  if (round === undefined) problems.push(...(await lessonProblems(chosen)));
+  if (round === undefined) {
+    for (const kata of chosen) {
+      const { specs } = verdicts[claims.findIndex(({ answer }) => answer.kata === kata)];
+      problems.push(
+        ...shapeProblems(
+          kata,
+          specs.map(({ name }) => name),
+        ),
+      );
+    }
+    problems.push(...(await lessonProblems(chosen)));
+  }
   if (claims.length === 0) problems.push(`${round} holds no folder that is named after a kata.`);
 
   for (const problem of problems) console.error(`${problem}\n`);

@@ -1,12 +1,11 @@
 import { execFile } from 'node:child_process';
-import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { transformSync } from 'esbuild';
 
 import type { Kata } from '../../harness/course/kata';
 import { folders, inProject, readText } from '../../harness/project';
-import { codeBlocksOf, sectionsOf } from '../../harness/markdown';
+import { codeBlocksOf } from '../../harness/markdown';
 import { typeErrors } from '../../learner/type-errors';
 
 interface Sample {
@@ -47,29 +46,10 @@ async function outputProblems({ page, code, prints }: Sample): Promise<string[]>
     : [`${page}: a sample should print\n${prints}but prints\n${stdout}`];
 }
 
-function shapeProblems(kata: Kata): string[] {
-  const [lesson, hints] = pagesOf(kata).map(readText);
-  const questions = lesson.split('<details>').length - 1;
-  const links = [...lesson.matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, link]) => link);
-  return [
-    sectionsOf(hints).length !== 3 && 'it needs three hints',
-    (questions < 2 || questions > 3) && 'it needs two or three self-check questions',
-    /^```(js|javascript|typescript)?\n[^]*?^```$/m.test(
-      lesson.replace(/^```(ts|text|sh)\n[^]*?^```$/gm, ''),
-    ) && 'its code blocks must be ts, text or sh',
-    ...links.map(
-      (link) =>
-        !existsSync(inProject(folders.learner, kata.id, link)) && `its link to ${link} is broken`,
-    ),
-  ]
-    .filter(Boolean)
-    .map((problem) => `${kata.lessonPath}: ${problem}.`);
-}
-
 /** Type-checks every `ts` block, and runs each one that is followed by "It prints:". */
 export async function lessonProblems(katas: readonly Kata[]): Promise<string[]> {
   const samples = katas.flatMap(samplesOf);
-  const problems = katas.flatMap(shapeProblems);
+  const problems: string[] = [];
   for (const sample of samples) problems.push(...(await outputProblems(sample)));
   const sources = new Map(samples.map(({ file, code }) => [file, code]));
   return [...problems, ...typeErrors(sources)];

@@ -40,7 +40,9 @@ test('p-limit alone breaks one rule: it goes on starting tasks after a failure',
     ),
   );
 
-  expect(failedSpecs(verdict)[0].name).toBe('starts no more tasks after a failure');
+  expect(failedSpecs(verdict)[0].name).toBe(
+    'step 2, failures › starts no more tasks after a failure',
+  );
 });
 
 test('p-limit keeps the contract once its queue is cleared on a failure', async () => {

@@ -7,8 +7,10 @@ export type Kind = 'build' | 'test' | 'repair';
 /** What `kata.json`, beside the stub, may say. */
 interface Manifest {
   kind?: Kind;
-  /** The titles of its steps. A spec's name starts with "step 2" to join the second. */
+  /** The titles of its steps. Their specs are in `describe('step 1, <title>')` and so on. */
   steps?: string[];
+  /** Its independent functions, which are scored apart. Each step nests `describe('<part>')`. */
+  parts?: string[];
   /** Only such a kata's answers may start worker threads. */
   usesThreads?: boolean;
   /** Files and folders of the project that a starter needs only if it has this kata. */
@@ -23,6 +25,7 @@ export class Kata {
   readonly title: string;
   readonly kind: Kind;
   readonly steps: readonly string[];
+  readonly parts: readonly string[];
   readonly usesThreads: boolean;
   readonly extras: readonly string[];
   readonly lessonPath: string;
@@ -38,6 +41,7 @@ export class Kata {
     this.title = `${this.number} ${this.slug}`;
     this.kind = manifest.kind ?? 'build';
     this.steps = manifest.steps ?? [];
+    this.parts = manifest.parts ?? [];
     this.usesThreads = manifest.usesThreads ?? false;
     this.extras = manifest.extras ?? [];
     this.lessonPath = `${folders.learner}/${id}/README.md`;

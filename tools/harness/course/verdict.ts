@@ -1,6 +1,7 @@
 import type { SpecResult } from '../referee/results';
 import { folders } from '../project';
 import { type Answer, isCopyOf } from './answers';
+import { showsWork } from './steps';
 
 export type Status = 'passed' | 'failed' | 'not-started' | 'missing' | 'error' | 'timeout';
 
@@ -33,5 +34,7 @@ function statusOf(answer: Answer, specs: SpecResult[]): Status {
   if (answer.source === undefined) return 'missing';
   if (specs.some((spec) => spec.fault === 'runaway')) return 'timeout';
   if (specs.some((spec) => spec.fault === 'unusable')) return 'error';
-  return passed === 0 && isCopyOf(answer, folders.stubs) ? 'not-started' : 'failed';
+  return !showsWork(answer.kata, specs) && isCopyOf(answer, folders.stubs)
+    ? 'not-started'
+    : 'failed';
 }

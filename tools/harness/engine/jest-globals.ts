@@ -19,8 +19,13 @@ const snapshotMatchers = ['toMatch', 'toThrowErrorMatching'].flatMap((start) => 
 ]);
 expect.extend(Object.fromEntries(snapshotMatchers.map((name) => [name, refusal(name)])));
 
-/** What Jest does round each test for `expect.assertions` and `expect.hasAssertions`. */
+function fullName({ parent, name }: Circus.TestEntry | Circus.DescribeBlock): string {
+  return parent?.parent ? `${fullName(parent)} ${name}` : name;
+}
+
+/** What Jest does round each test for `expect.getState`, `.assertions` and `.hasAssertions`. */
 export function countAssertions(event: Circus.Event): void {
+  if (event.name === 'test_start') expect.setState({ currentTestName: fullName(event.test) });
   if (event.name !== 'test_done') return;
   const unmet = expect.extractExpectedAssertionsErrors();
   if (event.test.errors.length === 0) event.test.errors.push(...unmet.map(({ error }) => error));

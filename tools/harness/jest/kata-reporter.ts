@@ -2,7 +2,9 @@ import type { AggregatedResult, Config, Reporter, Test, TestResult } from '@jest
 import { course } from '../course/course';
 import type { Kata } from '../course/kata';
 import { progressOf } from '../course/progress';
-import { paragraphs } from '../text';
+import { scoreOf } from '../course/score';
+import { indent, paragraphs } from '../text';
+import { pointsText, stepBar, stepsDone } from '../views/steps';
 import {
   details,
   learnerOutput,
@@ -80,17 +82,23 @@ export class KataReporter implements Reporter {
 function table(rows: readonly Row[]): string {
   const width = rows.length > 1 ? titleWidth(rows.map(({ kata }) => kata)) : 0;
   const lines = rows.map(({ kata, verdict, isUnchanged, isPrivate }) => {
-    const note = isPrivate
-      ? 'private'
-      : isUnchanged && verdict.status !== 'not-started' && 'unchanged';
-    return summaryLine(kata, progressOf(verdict), width) + (note ? paint('dim', `  ${note}`) : '');
+    const isStarted = verdict.status !== 'not-started';
+    const isScored = isStarted && !isPrivate && verdict.skipped === 0;
+    return [
+      summaryLine(kata, progressOf(verdict), width),
+      isScored && pointsText(scoreOf(kata, verdict)),
+      isScored && stepsDone(kata, verdict),
+      isPrivate ? paint('dim', 'private') : isUnchanged && isStarted && paint('dim', 'unchanged'),
+    ]
+      .filter(Boolean)
+      .join('  ');
   });
   return lines.join('\n');
 }
 
-function detailsOf({ kata, verdict }: Row): string {
+function detailsOf({ kata, verdict, isPrivate }: Row): string {
   if (verdict.status !== 'passed' && verdict.status !== 'not-started') {
-    return details(kata, verdict);
+    return paragraphs(details(kata, verdict), !isPrivate && indent(stepBar(kata, verdict)));
   }
   const output = learnerOutput(verdict);
   return output && `${kata.title}\n${output}`;

@@ -7,6 +7,7 @@ import { folderUnderTest, isUntouched, lastSavedKata, readAnswer } from '../cour
 import { course } from '../course/course';
 import type { Kata } from '../course/kata';
 import { recallVerdict, rememberVerdict } from '../course/progress';
+import { passesFromTheStart } from '../course/steps';
 import { type Verdict, verdictOn } from '../course/verdict';
 import { Engine } from '../engine/engine';
 import { folders, inProject } from '../project';
@@ -54,7 +55,11 @@ export function planRun(tests: readonly Test[], config: Config.GlobalConfig): vo
       return {
         verdict: verdictOn(
           answer,
-          names.map((name) => ({ name, failure, logs: [] })),
+          names.map((name) => ({
+            name,
+            failure: passesFromTheStart(kata, name) ? undefined : failure,
+            logs: [],
+          })),
         ),
       };
     }

@@ -1,8 +1,9 @@
 import { styleText } from 'node:util';
 import type { SpecResult } from '../referee/results';
-import { indent, paragraphs, wrap } from '../text';
+import { indent, paragraphs, plural, wrap } from '../text';
 import type { Kata } from '../course/kata';
 import type { Progress } from '../course/progress';
+import { stepOf, withoutStep } from '../course/steps';
 import { failedSpecs, type Verdict } from '../course/verdict';
 import { failureText, logsText } from './failure';
 
@@ -32,17 +33,25 @@ export function whereToWork(kata: Kata): string {
 }
 
 export function failureInFull(kata: Kata, spec: SpecResult): string {
-  const heading = wrap(`✗ ${kata.title} › ${spec.name}`, '  ');
+  const heading = wrap(`✗ ${kata.title} › ${withoutStep(spec.name)}`, '  ');
   return `${paint('red', heading)}\n\n${indent(spec.failure ? failureText(spec.failure) : '')}`;
 }
 
-export function otherFailures(verdict: Verdict): string {
+/** Only those of the first failure's step are named: the later steps can wait. */
+function otherFailures(kata: Kata, verdict: Verdict): string {
   const [first, ...others] = failedSpecs(verdict);
   if (others.length === 0) return '';
   if (verdict.specs.every(({ failure }) => failure?.cause === first.failure?.cause)) {
     return `  The other ${others.length} specs fail in the same way.`;
   }
-  return indent(['Also failing:', ...others.map(({ name }) => wrap(`✗ ${name}`, '  '))].join('\n'));
+  const near = others.filter(({ name }) => stepOf(kata, name) <= stepOf(kata, first.name));
+  const later = others.length - near.length;
+  const lines = [
+    near.length > 0 && 'Also failing:',
+    ...near.map(({ name }) => wrap(`✗ ${withoutStep(name)}`, '  ')),
+    later > 0 && paint('dim', `${plural(later, 'spec')} of later steps can wait.`),
+  ];
+  return indent(lines.filter(Boolean).join('\n'));
 }
 
 export function learnerOutput(verdict: Verdict): string {
@@ -58,6 +67,6 @@ export function details(kata: Kata, verdict: Verdict, note?: string): string {
     first && failureInFull(kata, first),
     learnerOutput(verdict),
     note,
-    otherFailures(verdict),
+    otherFailures(kata, verdict),
   );
 }

@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { course } from '../../harness/course/course';
 import type { Kata } from '../../harness/course/kata';
+import { pointsPerKata } from '../../harness/course/score';
 import { folders, inProject } from '../../harness/project';
 import { readAnswer } from '../../harness/course/answers';
 import { details } from '../../harness/views/terminal';
@@ -9,8 +10,6 @@ import { UserError } from '../../harness/user-error';
 import type { SpecFiles } from '../../harness/engine/bundle';
 import { type Engine, specsOf } from '../../harness/engine/engine';
 import { userPath } from '../../harness/user-path';
-
-const pointsPerKata = 10;
 
 /** What was set: which katas, for how many points, and the instructor's private specs. */
 export interface Assignment {

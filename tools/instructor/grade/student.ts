@@ -1,11 +1,11 @@
 import type { Kata } from '../../harness/course/kata';
 import { folders } from '../../harness/project';
 import { isCopyOf } from '../../harness/course/answers';
+import { scoreOf, sumOf } from '../../harness/course/score';
 import type { Verdict } from '../../harness/course/verdict';
 import { printable, shorten } from '../../harness/text';
 import type { Engine } from '../../harness/engine/engine';
 import type { Assignment } from './assignment';
-import { scoreOf, sumOf } from './score';
 import { collectAnswers } from './submissions/collect';
 import type { Submission } from './submissions/roster';
 
@@ -53,7 +53,7 @@ export async function gradeStudent(
     return {
       kata: answer.kata,
       verdict,
-      score: scoreOf(verdict, maxScore),
+      score: scoreOf(answer.kata, verdict, maxScore).points,
       maxScore,
       isReferenceCopy,
     };

@@ -1,21 +1,59 @@
 // What run_autograder runs, inside Gradescope's container.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { type Score, scoreOf, shareKept } from '../../harness/course/score';
+import type { SpecResult } from '../../harness/referee/results';
+import { workingOut } from '../../harness/views/steps';
 import { readText } from '../../harness/project';
 import { paragraphs } from '../../harness/text';
 import { failureText } from '../../harness/views/failure';
 import { Engine } from '../../harness/engine/engine';
 import { readAssignment, specFilesOf } from '../grade/assignment';
-import { missedPointNote } from '../grade/output/feedback';
-import { missedPointShare, missesThePoint } from '../grade/score';
 import { gradeStudent, type KataGrade, wasAttempted } from '../grade/student';
 import { onDisk } from '../grade/submissions/tree';
 
 const rounded = (points: number): number => Number(points.toFixed(3));
 
+/** All that a student sees before grades are published comes from this, so no private result shows. */
+function publicScore({ kata, verdict, maxScore }: KataGrade): Score {
+  return scoreOf(kata, { specs: verdict.specs.filter(({ isPrivate }) => !isPrivate) }, maxScore);
+}
+
+function publicSum(grade: KataGrade): string {
+  return `${grade.kata.title}, on the public specs:\n${workingOut(publicScore(grade))}`;
+}
+
+/** A spec's share of a score, in Gradescope's words. */
+function pointsFor(spec: SpecResult, { parts }: Score): { score: number; max_score: number } {
+  let [earned, worth] = [0, 0];
+  for (const part of parts) {
+    const step = part.steps.find(({ specs }) => specs.includes(spec));
+    const each = step ? step.maxPoints / step.specs.length : 0;
+    worth += each;
+    if (!spec.failure) earned += each * shareKept(part);
+  }
+  return { score: rounded(earned), max_score: rounded(worth) };
+}
+
+/** One hidden row holds all that the private specs change, so that the rows add up. */
+function privateSum(grade: KataGrade): object[] {
+  const { kata, verdict, score, maxScore } = grade;
+  if (!verdict.specs.some(({ isPrivate }) => isPrivate)) return [];
+  const row = {
+    number: `${Number(kata.number)}.${verdict.specs.length + 1}`,
+    name: `${kata.title} › the change that the private specs make`,
+    score: rounded(score - publicScore(grade).points),
+    max_score: 0,
+    output: workingOut(scoreOf(kata, verdict, maxScore)),
+    output_format: 'text',
+    visibility: 'after_published',
+  };
+  return [row];
+}
+
 function testsOf(grade: KataGrade): object[] {
-  const { kata, verdict, maxScore } = grade;
-  const each = maxScore / verdict.specs.length;
+  const { kata, verdict } = grade;
+  const score = publicScore(grade);
   const excuse =
     verdict.status === 'missing'
       ? `No ${kata.slug}.ts was found in your submission.`
@@ -24,9 +62,7 @@ function testsOf(grade: KataGrade): object[] {
     number: `${Number(kata.number)}.${index + 1}`,
     name: `${kata.title} › ${name}`,
     status: failure === undefined ? 'passed' : 'failed',
-    score:
-      failure === undefined ? rounded(missesThePoint(verdict) ? each * missedPointShare : each) : 0,
-    max_score: rounded(each),
+    ...pointsFor(verdict.specs[index], score),
     output: wasAttempted(grade)
       ? paragraphs(
           failure && failureText(failure),
@@ -47,17 +83,14 @@ export async function run([root]: string[]): Promise<void> {
   const submission = { name: 'submission', id: '', items: [onDisk(path.join(root, 'submission'))] };
   const student = await gradeStudent(submission, assignment, engine).finally(engine.close);
 
-  const isReduced = student.katas.some(
-    ({ score, verdict }) => score > 0 && missesThePoint(verdict),
-  );
   const results = {
     score: student.score,
     execution_time: Math.ceil(process.uptime()),
-    output: paragraphs(...student.notes, isReduced && missedPointNote),
+    output: paragraphs(...student.notes, ...student.katas.filter(wasAttempted).map(publicSum)),
     output_format: 'text',
     visibility: 'visible',
     stdout_visibility: 'hidden',
-    tests: student.katas.flatMap(testsOf),
+    tests: student.katas.flatMap((grade) => [...testsOf(grade), ...privateSum(grade)]),
   };
   mkdirSync(path.join(root, 'results'), { recursive: true });
   writeFileSync(path.join(root, 'results', 'results.json'), JSON.stringify(results, null, 2));

@@ -7,6 +7,7 @@ import {
   summaryLine,
   whereToWork,
 } from '../../harness/views/terminal';
+import { stepBar, stepsDone } from '../../harness/views/steps';
 import { course } from '../../harness/course/course';
 import type { Kata } from '../../harness/course/kata';
 import { indent, paragraphs, printable, wrap } from '../../harness/text';
@@ -24,6 +25,16 @@ export function courseBar(session: Session): string {
 export function kataLine(session: Session, kata: Kata, width: number = 0): string {
   const progress = session.progress.get(kata);
   return progress ? summaryLine(kata, progress, width) : `${markOf(progress)} ${kata.title}`;
+}
+
+/** The open kata's summary, with the steps that are done. */
+export function openKataLine(session: Session): string {
+  const { kata, verdict } = session;
+  return [kataLine(session, kata), verdict && stepsDone(kata, verdict)].filter(Boolean).join('  ');
+}
+
+export function stepLine({ kata, verdict }: Session): string {
+  return verdict ? indent(stepBar(kata, verdict)) : '';
 }
 
 export function typeNote({ typeErrors }: Session): string {

@@ -1,11 +1,13 @@
 import { paragraphs } from '../../harness/text';
-import { kataLine, typeNote, verdictPanel } from './panels';
+import { openKataLine, stepLine, typeNote, verdictPanel } from './panels';
 import type { Session } from './session';
 
 /** With no terminal: plain lines, ending in one summary for each run. */
 export function showAsLines(session: Session): void {
   session.on('verdict', () => {
-    console.log(`${paragraphs(verdictPanel(session, false), kataLine(session, session.kata))}\n`);
+    console.log(
+      `${paragraphs(verdictPanel(session, false), stepLine(session), openKataLine(session))}\n`,
+    );
   });
   session.on('typeErrors', () => console.log(`${typeNote(session)}\n`));
 }

@@ -4,7 +4,7 @@ import type { Kata } from '../../harness/course/kata';
 import { plural } from '../../harness/text';
 import { nextHint } from '../hint';
 import { hasSolution, solutionText } from '../solution';
-import { courseBar, kataLine, typeNote, verdictPanel } from './panels';
+import { courseBar, kataLine, openKataLine, stepLine, typeNote, verdictPanel } from './panels';
 import type { Session } from './session';
 import { drawRows, rowsOf, takeTerminal } from './terminal';
 
@@ -45,7 +45,7 @@ export class Screen {
     }[key];
 
     if (key === 'q') process.exit(0);
-    else if (key === 'h') this.#show({ text: nextHint(session.kata) });
+    else if (key === 'h') this.#show({ text: nextHint(session.kata, session.verdict) });
     else if (key === 'l') {
       this.#show(
         overlay && 'chosen' in overlay
@@ -111,8 +111,8 @@ export class Screen {
     const aside = session.isJudging ? 'judging…' : errors > 0 ? plural(errors, 'type error') : '';
     drawRows([
       courseBar(session),
-      `${kataLine(session, session.kata)}  ${paint('yellow', aside)}`,
-      '',
+      `${openKataLine(session)}  ${paint('yellow', aside)}`,
+      stepLine(session),
       ...visible,
       ...(visible.length < this.#height ? [''] : []),
       this.#keys(rows.length - this.#scroll - visible.length),

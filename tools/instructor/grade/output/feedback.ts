@@ -4,7 +4,8 @@ import { progressOf } from '../../../harness/course/progress';
 import { failedSpecs } from '../../../harness/course/verdict';
 import type { SpecResult } from '../../../harness/referee/results';
 import { paragraphs, printable, wrap } from '../../../harness/text';
-import { missedPointShare, missesThePoint } from '../score';
+import { missedPointShare, scoreOf } from '../../../harness/course/score';
+import { workingOut } from '../../../harness/views/steps';
 import { type KataGrade, type StudentGrade, wasAttempted } from '../student';
 
 export const missedPointNote = `A ★ spec failed. Those are the kata's point, so its specs earn ${missedPointShare * 100}% of their points.`;
@@ -34,7 +35,7 @@ function kataFeedback(grade: KataGrade): string {
   if (failures.length === 0) return '';
   return paragraphs(
     `${'─'.repeat(79)}\n${kataHeadline(grade)}`,
-    grade.score > 0 && missesThePoint(verdict) && wrap(missedPointNote),
+    workingOut(scoreOf(kata, verdict, grade.maxScore)),
     ...failures.map((spec) => failureInFull(kata, spec)),
     repeatsNote(grade, failures),
     learnerOutput(verdict),

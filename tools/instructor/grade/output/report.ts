@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { failureText, logsText } from '../../../harness/views/failure';
 import { plural, printable } from '../../../harness/text';
-import { missesThePoint } from '../score';
+import { missesThePoint } from '../../../harness/course/score';
 import { flagsOf, type Grades, type KataGrade, type StudentGrade, wasAttempted } from '../student';
 import { distinctFailures, kataHeadline, missedPointNote, repeatsNote } from './feedback';
 import { Html, html } from '../../../harness/views/html';

@@ -1,0 +1,48 @@
+// Lets a spec be written in plain Jest, and still be safe to grade by and helpful when it fails.
+import { afterEach, expect, jest } from '@jest/globals';
+import { Fault } from '../../tools/harness/referee/results';
+import { show } from '../../tools/harness/text';
+import { attempt } from './attempt';
+import { asData } from './data';
+
+type Matchers = Parameters<typeof expect.extend>[0];
+
+/** Gives the likely causes for the spec of this name: one for each of its `expect`s, in order. */
+export function ifItFails(specName: string, ...likelyCauses: string[]): void {
+  afterEach(() => {
+    const { currentTestName, assertionCalls } = expect.getState();
+    if (!currentTestName?.endsWith(specName)) return;
+    const current = attempt();
+    current.diagnosis = likelyCauses[assertionCalls - 1];
+
+    // A call that crashes rejects before a plain spec has come to await it.
+    const reason = current.strayRejection?.reason;
+    const lines = current.origin(reason);
+    if (lines.length === 0) return;
+    current.strayRejection = undefined;
+    current.fail(new Fault(`Your code threw ${show(reason)}`, 'broken', lines));
+  });
+}
+
+function received(value: unknown): unknown {
+  if (!jest.isMockFunction(value)) return asData(value);
+  for (const call of value.mock.calls)
+    call.splice(0, call.length, ...call.map((arg) => asData(arg)));
+  return value;
+}
+
+/** Jest's matchers that compare by equality, which an `asymmetricMatch` on either side decides. */
+const comparesByEquality = /Equal$|With$|^toMatchObject$|^toHaveProperty$/;
+
+// Jest has no public way to call a matcher that one replaces.
+const { matchers } = Reflect.get(globalThis, Symbol.for('$$jest-matchers-object')) as {
+  matchers: Matchers;
+};
+
+for (const [name, matcher] of Object.entries(matchers)) {
+  if (!comparesByEquality.test(name) || 'seesOnlyData' in matcher) continue;
+  const guarded: typeof matcher = function (actual, ...expected: unknown[]) {
+    return matcher.call(this, received(actual), ...expected);
+  };
+  matchers[name] = Object.assign(guarded, matcher, { seesOnlyData: true });
+}
