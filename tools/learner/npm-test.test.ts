@@ -20,7 +20,7 @@ test('a started kata shows its first failure in full, its logs, and the others b
   const { output } = await npmTest(starter, 'bounded-pool');
 
   expect(output).toMatch(
-    /✗ 04 bounded-pool › gives the results in input order[^]*Received[^]*█[^]*│ loaded[^]*Also failing/,
+    /✗ 04 bounded-pool › gives the results in input order[^]*Received[^]*█[^]*│ loaded[^]*later steps can wait[^]*✗ 1 the pool \(1 to go\)[^]*specs {2}8\.\d+\/10 points/,
   );
   expect(output.match(/Received/g)).toHaveLength(1);
 });

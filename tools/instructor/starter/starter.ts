@@ -19,7 +19,8 @@ function starterFiles({ katas, hasSolutions }: StarterOptions): Files {
   return {
     ...projectFiles(katas, [
       ...forJudging,
-      ...['jest.config.ts', '.vscode', 'docs/learning.md', 'labs', 'tools/learner'],
+      ...['jest.config.ts', '.vscode', 'labs', 'tools/learner'],
+      ...['docs/learning.md', 'docs/testing-async-code.md'],
       // Not the whole of katas/: in a checkout it holds the instructor's own answers.
       ...katas.flatMap((kata) => [kata.lessonPath, kata.hintsPath]),
       ...(hasSolutions ? [folders.solutions] : []),

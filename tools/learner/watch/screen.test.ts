@@ -10,7 +10,7 @@ test('each key of the full screen does what its footer says', async () => {
   const screen = startOnScreen(starter, ['start'], { columns: 100, rows: 15 });
   await screen.shows(/✗ 04 bounded-pool › gives the results[^]*↓ \d+ more/);
 
-  await screen.press(' ', /Also failing/);
+  await screen.press(' ', /later steps can wait/);
   await screen.press('h', /hint 1 of/);
   await screen.press('h', /hint 2 of/);
   await screen.press('\r', /gives the results/);
