@@ -18,8 +18,11 @@ export function pictureHtml(picture: Picture): Html {
 }
 
 /** The cause, then the lines, then the picture, as in the terminal. */
-export function failureHtml({ cause, lines, picture }: Failure): Html {
+export function failureHtml(
+  { cause, lines, picture }: Failure,
+  draw: (picture: Picture) => Html = pictureHtml,
+): Html {
   return html`<div class="failure">
-    ${causeHtml(cause)} ${lines.map(quote)} ${picture && pictureHtml(picture)}
+    ${causeHtml(cause)} ${lines.map(quote)} ${picture && draw(picture)}
   </div>`;
 }

@@ -9,21 +9,23 @@ interface Page {
   style: string;
   script: string;
   body: Html;
-  /** The script reads this from `#data`. */
+  /** The script imports this as `data`. */
   data: unknown;
 }
 
 const sharedStyles = ['page.css', 'failure.css'].map((name) => path.join(__dirname, name));
+const sharedScript = path.join(__dirname, 'page.browser.js');
 
 // A browser reads every line ending as \n before it checks the script's hash.
 const read = (file: string): string => readFileSync(file, 'utf8').replaceAll('\r\n', '\n');
 
 /** One file that fetches nothing, and runs no script but its own. */
 export function webPage({ title, style, script, body, data }: Page): string {
-  const code = read(script);
+  const code = read(script).replace(/^import [^;]+;/m, () => read(sharedScript));
   const hash = createHash('sha256').update(code).digest('base64');
   const policy = `default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-${hash}'`;
-  const json = JSON.stringify(data).replaceAll('<', '\\u003c');
+  // Only these two can end a script element, or keep it from ending.
+  const json = JSON.stringify(data).replace(/<(?=\/script|!--)/gi, '\\u003c');
   const styles = new Html(`<style>${[...sharedStyles, style].map(read).join('')}</style>`);
   const scripts = new Html(
     `<script type="application/json" id="data">${json}</script><script type="module">${code}</script>`,

@@ -1,7 +1,7 @@
 // Steps through the trace that trace-page.ts wrote into the page.
-const byId = (id) => document.getElementById(id);
-const { labels, steps, faultStep } = JSON.parse(byId('data').textContent);
+import { byId, data, drawListings, element, onKey, reveal } from './page.browser.js';
 
+const { labels, steps, faultStep } = data;
 const maxMarksOnLine = 4;
 const maxCallsListed = 30;
 const hues = [255, 55, 150, 320, 200, 100];
@@ -23,15 +23,8 @@ let current = 0;
 let asked;
 const score = { right: 0, all: 0 };
 
-/** Strings among the children become text, never mark-up. */
-function element(tag, className, ...children) {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
-  return made;
-}
-
-function chip(call, sign = '', tag = 'span') {
-  const made = element(tag, 'chip', sign, labels[call]);
+function chip(call, sign = '') {
+  const made = element('span', 'chip', sign, labels[call]);
   const place = colouredCalls.indexOf(call);
   if (place >= 0) made.style = `--hue: ${hues[place % hues.length]}; --chroma: 1`;
   return made;
@@ -65,20 +58,13 @@ function sentence({ kind, call, line, text }) {
   return [call === undefined ? 'The code' : chip(call), ' ', ...words];
 }
 
-/** Scrolls the panel alone, so that the page stays still under a finger. */
-function reveal(line) {
-  const panel = byId('code');
-  const top = line.offsetTop - panel.scrollTop;
-  const margin = panel.clientHeight / 8;
-  if (top < margin || top + line.offsetHeight > panel.clientHeight - margin) {
-    panel.scrollTop = line.offsetTop - panel.clientHeight / 2;
-  }
-}
-
 function drawCode(step, paused) {
   const lineAt = (number) => document.querySelector(`#code [data-line="${number}"]`);
   for (const marks of document.querySelectorAll('.marks')) marks.remove();
   document.querySelector('[aria-current]')?.removeAttribute('aria-current');
+  if (step.call !== undefined && step.kind !== 'pause') {
+    lineAt(step.line)?.append(element('span', 'marks', chip(step.call, '▶ ')));
+  }
   for (const number of new Set(paused.map(({ line }) => line))) {
     const here = paused.filter(({ line }) => line === number);
     const marks = here.slice(0, maxMarksOnLine).map(({ call }) => chip(call, '‖ '));
@@ -87,7 +73,7 @@ function drawCode(step, paused) {
   }
   lineAt(step.line)?.setAttribute('aria-current', 'step');
   const inView = lineAt(step.line ?? paused.at(-1)?.line);
-  if (inView) reveal(inView);
+  if (inView) reveal(inView, byId('code'));
 }
 
 function drawCalls(step, calls) {
@@ -230,17 +216,13 @@ function actionFor({ key, shiftKey }) {
   }[key.toLowerCase()];
 }
 
+drawListings(document);
 if (steps.length === 0) {
   for (const control of document.querySelectorAll('button, input')) control.disabled = true;
 } else {
   for (const [id, move] of Object.entries(moves)) byId(id)?.addEventListener('click', move);
   byId('slider').addEventListener('input', ({ target }) => show(target.valueAsNumber));
   byId('predict').addEventListener('change', setPredicting);
-  document.addEventListener('keydown', (event) => {
-    const action = !event.ctrlKey && !event.altKey && !event.metaKey && actionFor(event);
-    if (!action) return;
-    event.preventDefault();
-    action();
-  });
+  onKey(actionFor);
   show(faultStep ?? 0);
 }

@@ -25,7 +25,7 @@ browserTest('it opens where the rule broke, with the cause and the paused calls'
   expect(await textOf(page, '#fault')).toMatch(/broke here[^]*Do you push each one/);
   expect(await textOf(page, '[aria-current]')).toContain('results.push(await');
   expect([await marksOn(page, 8), await marksOn(page, 12)]).toEqual([
-    ['‖ worker #1'],
+    ['▶ worker #2', '‖ worker #1'],
     ['‖ runPool'],
   ]);
   const cursor = await page.evaluate<string>(
@@ -46,7 +46,7 @@ browserTest('keys, buttons and the slider move both ways, and output follows', a
   expect(await textOf(page, '#output')).toBe('');
   expect(await press(page, 'Home', 'ArrowLeft')).toBe('Step 1 of 16');
   expect(await press(page, 'End', 'ArrowRight')).toBe('Step 16 of 16');
-  expect(await page.locator('#calls li, .marks').count()).toBe(0);
+  expect(await page.locator('#calls li').count()).toBe(0);
   expect(await press(page, 'f')).toBe('Step 9 of 16');
   await page.getByRole('button', { name: 'Back' }).click();
   expect(await textOf(page, '#what')).toContain('task B ends');
