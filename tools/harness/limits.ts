@@ -42,3 +42,12 @@ export const judgeLimits = {
   /** A type check is a courtesy, and one that takes this long is dropped. */
   typeCheckSeconds: 30,
 };
+
+export const copyingLimits = {
+  /** Code shorter than this, beyond the stub, has so few right forms that honest answers match. */
+  ownTokens: 50,
+  /** So many tokens in a row that the stub has too were given, and not written. */
+  run: 8,
+  /** What more students than this share is likelier the obvious answer than a ring of copies. */
+  students: 5,
+};

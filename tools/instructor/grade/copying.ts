@@ -1,0 +1,80 @@
+// Finds answers that match but for names, comments and layout. It changes no score.
+import { tokenizer, tokTypes } from 'acorn';
+import { readAnswer } from '../../harness/course/answers';
+import type { Kata } from '../../harness/course/kata';
+import { answerLimits, copyingLimits } from '../../harness/limits';
+import { filesIn, folders, readText } from '../../harness/project';
+
+export interface Match {
+  kata: Kata;
+  /** Their places in the list of answers. */
+  students: number[];
+  /** The path of the published answer that they match. */
+  published?: string;
+  /** So many handed it in that it may be the obvious answer, and nobody is noted for it. */
+  isCommon: boolean;
+}
+
+/** What a formatter adds or takes away, and text, in which a renaming may change words too. */
+const layout = new Set(['(', ')', '{', '}', ',', ';', '`', 'template']);
+/** The tokenizer calls these names, but nobody can rename them. */
+const words = new Set(['async', 'await', 'yield', 'let', 'of']);
+
+/** The code's tokens, with every name alike. Empty if it is not code. */
+function shapeOf(source: string): string[] {
+  const shape: string[] = [];
+  try {
+    const tokens = tokenizer(source, { ecmaVersion: 'latest' });
+    for (let token = tokens.getToken(); token.type !== tokTypes.eof; token = tokens.getToken()) {
+      const { label } = token.type;
+      const text = source.slice(token.start, token.end);
+      const isAlike =
+        label === 'string' || label === 'privateId' || (label === 'name' && !words.has(text));
+      if (!layout.has(label)) shape.push(isAlike ? label : text);
+    }
+    return shape;
+  } catch {
+    return [];
+  }
+}
+
+/** The run of tokens that starts at each place. */
+function runsOf(shape: readonly string[]): string[] {
+  return shape.map((_, at) => shape.slice(at, at + copyingLimits.run).join(' '));
+}
+
+/** How much of it the student wrote. Strings do not count: right predictions are all alike. */
+function ownTokens(shape: readonly string[], stubRuns: ReadonlySet<string>): number {
+  const own = [...shape];
+  for (const [at, run] of runsOf(shape).entries()) {
+    if (stubRuns.has(run)) own.fill('string', at, at + copyingLimits.run);
+  }
+  return own.filter((token) => token !== 'string').length;
+}
+
+/** Their paths, by shape. */
+function publishedAnswers(kata: Kata): Map<string, string> {
+  const files = filesIn(`${folders.solutions}/${kata.id}`).filter((file) => file.endsWith('.ts'));
+  return new Map(files.map((file) => [shapeOf(readText(file)).join(' '), file]));
+}
+
+/** Reads each answer once, and compares no pairs: equal shapes meet in a map. */
+export function findMatches(kata: Kata, sources: readonly (string | undefined)[]): Match[] {
+  const groups = new Map<string, { shape: string[]; students: number[] }>();
+  for (const [student, source] of sources.entries()) {
+    if (source === undefined || source.length > answerLimits.characters) continue;
+    const shape = shapeOf(source);
+    const key = shape.join(' ');
+    if (!groups.has(key)) groups.set(key, { shape, students: [] });
+    groups.get(key)?.students.push(student);
+  }
+  const answers = publishedAnswers(kata);
+  const stubRuns = new Set(runsOf(shapeOf(readAnswer(kata, folders.stubs).source ?? '')));
+  return [...groups].flatMap(([key, { shape, students }]) => {
+    const published = answers.get(key);
+    if (!published && students.length === 1) return [];
+    if (ownTokens(shape, stubRuns) < copyingLimits.ownTokens) return [];
+    const isCommon = !published && students.length > copyingLimits.students;
+    return { kata, students, published, isCommon };
+  });
+}
