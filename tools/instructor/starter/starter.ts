@@ -6,8 +6,16 @@ import { type Files, forJudging, projectFiles } from './files';
 import { manifestFiles } from './manifest';
 
 const learnerScripts = ['test', 'start', 'hint', 'solution', 'reset', 'lab', 'assistant'];
-const instructorPackages = ['csv-stringify', 'fflate', 'yauzl'];
 const devContainer = '.devcontainer/devcontainer.json';
+const instructorPackages = [
+  'csv-parse',
+  'csv-stringify',
+  'fflate',
+  'tar',
+  'whatwg-encoding',
+  'yaml',
+  'yauzl',
+];
 
 export interface StarterOptions {
   katas: readonly Kata[];
