@@ -14,6 +14,7 @@ const commands: Record<string, string> = {
   hint: 'learner/hint.ts',
   solution: 'learner/solution.ts',
   reset: 'learner/reset.ts',
+  trace: 'learner/trace/command.ts',
   lab: 'learner/lab.ts',
   assistant: 'learner/assistant/command.ts',
   'test-solutions': 'learner/test-references.ts',
@@ -30,6 +31,8 @@ const commands: Record<string, string> = {
 const usage = `For learners:
   npm start, npm run hint, npm run reset   [-- kata]
   npm run solution                         [-- kata] [anyway]
+  npm run trace   [-- kata or file.ts] [--spec words] [--mistake words]
+                  [--out page.html]
 
 For instructors, as "async-katas <command>" or as "npm run <command> --":
   init <dir> [--katas a,b] [--no-solutions]

@@ -1,4 +1,5 @@
 import {
+  isProbed,
   newCaller,
   play,
   type Played,
@@ -42,7 +43,8 @@ export function threadsStarted(): number {
 export function shared<T extends Run>(scenario: () => Promise<T>): () => Promise<T> {
   let saved: T | undefined;
   return async () => {
-    const run = (saved ??= await scenario());
+    // A run with probes needs steps of its own.
+    const run = isProbed() ? await scenario() : (saved ??= await scenario());
     showOnFailure(() => run.timeline.depict());
     return run;
   };

@@ -1,4 +1,5 @@
 import type { Attempt } from '../../tools/harness/referee/attempt';
+import type { Where } from '../../tools/harness/trace/tracing';
 
 /** The referee's record of the spec that is running. */
 export function attempt(): Attempt {
@@ -25,6 +26,19 @@ export function timersFired(): { count: number; delayMs: number } {
 export function threads(): { started: number; running: number } {
   const { started, running } = attempt().threads;
   return { started, running };
+}
+
+/**
+ * This moment, for a rule to point at later: the learner's line that is running or, if none is, the
+ * awaits at which their calls are paused. It is undefined until a failed spec is run again.
+ */
+export function here(): Where | undefined {
+  return attempt().tracing?.here();
+}
+
+/** Whether this is the second run of a spec, with probes in the answer. */
+export function isProbed(): boolean {
+  return attempt().tracing !== undefined;
 }
 
 /** A promise for the answer to await, which it notices exactly when it would in plain Node. */

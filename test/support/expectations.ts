@@ -1,15 +1,21 @@
 import { getEventListeners } from 'node:events';
 import { expect } from '@jest/globals';
 import { indent, isError, show } from '../../tools/harness/text';
-import { attempt } from './attempt';
+import type { Where } from '../../tools/harness/trace/tracing';
+import { attempt, here } from './attempt';
 import { asData } from './data';
 import { endingOf, type Outcome } from './outcome';
 import type { Played } from './play';
 import { showOnFailure } from './timeline';
 
 /** Jest's `expect`, with the likely cause to print if the matcher fails. */
-export function expectThat(actual: unknown, likelyCause: string): ReturnType<typeof expect> {
+export function expectThat(
+  actual: unknown,
+  likelyCause: string,
+  where?: Where,
+): ReturnType<typeof expect> {
   attempt().diagnosis = likelyCause;
+  attempt().where = where;
   return expect(asData(actual));
 }
 
@@ -17,19 +23,23 @@ export function expectThat(actual: unknown, likelyCause: string): ReturnType<typ
 export function rule(
   holds: boolean,
   ifBroken: string | (() => string),
-  /** An error whose stack names the learner's line. */
-  origin?: unknown,
+  /** What to point at. By default it is where the last call ended. */
+  where?: Where,
 ): asserts holds {
   if (holds) return;
   const message = typeof ifBroken === 'string' ? ifBroken : ifBroken();
-  throw Object.assign(new Error(message), { name: 'BrokenRule', lines: attempt().origin(origin) });
+  throw Object.assign(new Error(message), {
+    name: 'BrokenRule',
+    lines: attempt().origin(where),
+    where,
+  });
 }
 
 function mismatch(wanted: string, outcome: Outcome<unknown>, likelyCause: string): void {
   const { reason } = outcome;
   // An error of the kata's own class was thrown on purpose, so its line is seldom the fault.
-  const origin = isError(reason) && reason.name in globalThis ? reason : undefined;
-  rule(false, `The call should ${wanted}\nIt ${endingOf(outcome)}\n\n${likelyCause}`, origin);
+  const where = isError(reason) && reason.name in globalThis ? reason : outcome;
+  rule(false, `The call should ${wanted}\nIt ${endingOf(outcome)}\n\n${likelyCause}`, where);
 }
 
 /** The value of a call that must have resolved. */
@@ -80,6 +90,7 @@ export async function expectEachRefused<T>(
   rule(
     accepted.length === 0,
     `Each of these should fail with a ${className}:\n${indent(accepted.join('\n'))}\n\n${likelyCause}`,
+    'the beginning',
   );
 }
 
@@ -97,35 +108,50 @@ function isA(value: object, className: string): boolean {
   );
 }
 
-const mismatchedRemovals = new WeakSet<AbortSignal>();
+/** For each caller's signal, where each listener was added, and a removal that removed nothing. */
+const listening = new WeakMap<
+  AbortSignal,
+  { added: Map<unknown, Where | undefined>; miss?: { where?: Where } }
+>();
 
 /** A controller for the caller. Its signal notes an attempt to remove a listener that it lacks. */
 export function newCaller(): AbortController {
   const controller = new AbortController();
   const { signal } = controller;
-  const remove = signal.removeEventListener.bind(signal);
-  const value: typeof remove = (type, listener, options) => {
-    if (!getEventListeners(signal, type).includes(listener as () => void)) {
-      mismatchedRemovals.add(signal);
-    }
-    remove(type, listener, options);
+  const notes: NonNullable<ReturnType<typeof listening.get>> = { added: new Map() };
+  listening.set(signal, notes);
+  const add: AbortSignal['addEventListener'] = (type, listener, options) => {
+    notes.added.set(listener, here());
+    EventTarget.prototype.addEventListener.call(signal, type, listener, options);
   };
-  Object.defineProperty(signal, 'removeEventListener', { value });
+  const remove: AbortSignal['removeEventListener'] = (type, listener, options) => {
+    if (!notes.added.has(listener)) notes.miss ??= { where: here() };
+    EventTarget.prototype.removeEventListener.call(signal, type, listener, options);
+  };
+  Object.defineProperties(signal, {
+    addEventListener: { value: add },
+    removeEventListener: { value: remove },
+  });
   return controller;
 }
 
 /** No timer, thread or channel outlived the call, and no abort listener is left on these signals. */
 export function expectNothingLeft(played: Played<unknown>, ...signals: AbortSignal[]): void {
   rule(played.leftover === undefined, played.leftover ?? '', played.leftoverOrigin);
-  const listeners = signals.flatMap((signal) => getEventListeners(signal, 'abort'));
-  rule(
+  for (const signal of signals) {
     // Node keeps an empty wrapper after `signal.onabort = null`.
-    listeners.every((listener) => 'handler' in listener && !listener.handler),
-    () =>
+    const left = getEventListeners(signal, 'abort').find(
+      (each) => !('handler' in each) || each.handler,
+    );
+    const { added, miss } = listening.get(signal) ?? {};
+    rule(
+      left === undefined,
       'An abort listener is still on the signal, though the call has ended. ' +
-      (signals.some((signal) => mismatchedRemovals.has(signal))
-        ? 'removeEventListener was given another function than addEventListener was, so it ' +
-          'removed nothing. Keep the listener in a variable, and pass that to both.'
-        : 'Remove it on every path: { once: true } only does so if the signal aborts.'),
-  );
+        (miss
+          ? 'removeEventListener was given another function than addEventListener was, so it ' +
+            'removed nothing. Keep the listener in a variable, and pass that to both.'
+          : 'Remove it on every path: { once: true } only does so if the signal aborts.'),
+      miss?.where ?? added?.get(left),
+    );
+  }
 }

@@ -1,4 +1,5 @@
-export { loadAnswer, promiseForAnswer, threads, timersFired } from './attempt';
+export type { Where } from '../../tools/harness/trace/tracing';
+export { here, isProbed, loadAnswer, promiseForAnswer, threads, timersFired } from './attempt';
 export { allLists, allOrders, falsyValues, range } from './cases';
 export { FakeClock } from './clock';
 export { isSameList, lend } from './data';

@@ -1,4 +1,5 @@
 import { show } from '../../tools/harness/text';
+import { attempt } from './attempt';
 import { currentTimeline } from './timeline';
 
 /** What has become of a call so far. A synchronous throw counts as a rejection. */
@@ -13,10 +14,11 @@ export interface Outcome<T> {
 /** Makes the call and keeps its outcome up to date. With a label, the timeline shows its end. */
 export function observe<T>(call: () => T | PromiseLike<T>, label?: string): Outcome<T> {
   const outcome: Outcome<T> = { status: 'pending' };
-  const timeline = currentTimeline();
+  const [timeline, { tracing }] = [currentTimeline(), attempt()];
   const settle = (ending: Outcome<T>): void => {
     Object.assign(outcome, ending, { at: timeline?.now() });
     if (label) timeline?.mark(label, ending.status);
+    tracing?.settles(outcome);
   };
   const onFailure = (reason: unknown): void => settle({ status: 'rejected', reason });
   try {

@@ -2,7 +2,7 @@ import { jest } from '@jest/globals';
 import { answerLimits } from '../../tools/harness/limits';
 import { Fault } from '../../tools/harness/referee/results';
 import type { PendingTimer } from '../../tools/harness/referee/timers';
-import { attempt } from './attempt';
+import { attempt, here } from './attempt';
 import { isThenable, observe, type Outcome } from './outcome';
 
 export interface Played<T> extends Outcome<T> {
@@ -173,7 +173,7 @@ async function isQuietFor(turns: number): Promise<boolean> {
 }
 
 function stop(message: string): never {
-  throw new Fault(message);
+  throw Object.assign(new Fault(message), { where: here() });
 }
 
 function nextTurn(): Promise<void> {

@@ -1,3 +1,5 @@
+import type { Where } from '../../tools/harness/trace/tracing';
+import { here } from './attempt';
 import { afterThisTurn } from './time';
 import type { Timeline } from './timeline';
 
@@ -6,8 +8,10 @@ export class Slots {
   running = 0;
   /** The most that ran at once. */
   peak = 0;
+  /** The line that started one more than the limit allows. */
+  overflow?: Where;
   /** The first turn that ended with a slot free, and what was waiting then. */
-  idle?: { at: number; waiting: string };
+  idle?: { at: number; waiting: string; where?: Where };
   /** For work that was kept waiting, when it could have started. */
   readonly readyAt = new Map<string, number>();
 
@@ -22,6 +26,7 @@ export class Slots {
 
   take(): void {
     this.peak = Math.max(this.peak, ++this.running);
+    if (this.running > this.limit) this.overflow ??= here();
   }
 
   free(): void {
@@ -35,7 +40,7 @@ export class Slots {
       if (!(this.running < this.limit)) return;
       for (const waiting of this.waiting().slice(0, this.limit - this.running)) {
         const at = this.timeline.now();
-        this.idle ??= { at, waiting };
+        this.idle ??= { at, waiting, where: here() };
         if (!this.readyAt.has(waiting)) this.readyAt.set(waiting, at);
       }
     });

@@ -28,6 +28,8 @@ export function afterThisTurn(callback: () => void): void {
 
 /** Calls back after `count` microtasks, to land an event between two of the answer's awaits. */
 export function afterMicrotasks(count: number, callback: () => void): void {
-  if (count === 0) callback();
-  else void Promise.resolve().then(() => afterMicrotasks(count - 1, callback));
+  attempt().tracing?.noteRace();
+  const after = (left: number): void =>
+    left === 0 ? callback() : void Promise.resolve().then(() => after(left - 1));
+  after(count);
 }

@@ -25,10 +25,12 @@ export class Timeline {
   constructor(
     public title: string = '',
     private readonly clock: () => number = () => performance.now(),
-    private readonly unit: string = 'ms',
+    readonly unit: string = 'ms',
   ) {
     this.#origin = clock();
     attempt().evidence = this;
+    attempt().cases++;
+    attempt().tracing?.beginCase(attempt().cases, this);
   }
 
   now(): number {
@@ -38,15 +40,20 @@ export class Timeline {
   begin(label: string): Row {
     const row = { label, start: this.now() };
     this.rows.push(row);
+    attempt().onEvent?.(`${label} starts`, row);
     return row;
   }
 
   end(row: Row, hasFailed: boolean = false): void {
     Object.assign(row, { end: this.now(), hasFailed });
+    attempt().onEvent?.(`${row.label} ${hasFailed ? 'fails' : 'ends'}`);
   }
 
   mark(label: string, note?: string): Row {
-    return Object.assign(this.begin(label), { end: this.now(), isMark: true, note });
+    const row = { label, start: this.now(), end: this.now(), isMark: true, note };
+    this.rows.push(row);
+    attempt().onEvent?.(note ? `${label}: ${note}` : label, row);
+    return row;
   }
 
   /** A bar of `ms` on the fake clock. It settles as `finish` does, which runs when it ends. */
@@ -54,12 +61,13 @@ export class Timeline {
     const row = this.begin(label);
     return promiseForAnswer((resolve, reject) => {
       setTimeout(() => {
-        this.end(row);
+        row.end = this.now();
         try {
           resolve(finish());
+          this.end(row);
         } catch (reason) {
-          row.hasFailed = true;
           reject(reason);
+          this.end(row, true);
         }
       }, ms);
     });

@@ -51,3 +51,12 @@ export const copyingLimits = {
   /** What more students than this share is likelier the obvious answer than a ring of copies. */
   students: 5,
 };
+
+export const traceLimits = {
+  /** Of a longer run, the steps that lead to the fault are kept. Nobody reads more by hand. */
+  steps: 2000,
+  stepsAfterFault: 100,
+  /** A script is stopped after so many steps or seconds, since it may never end by itself. */
+  scriptSteps: 2000,
+  scriptSeconds: 10,
+};

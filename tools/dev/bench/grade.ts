@@ -6,7 +6,7 @@ import { course } from '../../harness/course/course';
 import type { Kata } from '../../harness/course/kata';
 import { projectRoot } from '../../harness/project';
 import { inParallel } from '../../harness/jobs';
-import { mistakesOf, stylesOf } from '../prove/bank';
+import { mistakesOf, stylesOf } from '../../harness/course/bank';
 import { startCli, startJest } from '../testing/processes';
 import { fileOf, newFolder, solutionOf, write } from '../testing/workspace';
 import { edited, plainRunner, solvedStarter } from './baselines';

@@ -42,7 +42,7 @@ async function mutate(engine: Engine, kata: Kata): Promise<string[]> {
 
 export async function run(args: string[]): Promise<void> {
   const chosen = course().choose(args);
-  const engine = await Engine.start(specsOf(chosen), { reusesProcesses: true });
+  const engine = await Engine.start(specsOf(chosen), { reusesProcesses: true, probing: 'none' });
   for (const kata of chosen) {
     for (const problem of await mutate(engine, kata)) {
       console.error(`  ${problem}`);

@@ -8,9 +8,10 @@ import { scoreOf } from '../../harness/course/score';
 import { passesFromTheStart, withoutStep } from '../../harness/course/steps';
 import { workingOut } from '../../harness/views/steps';
 import { UserError } from '../../harness/user-error';
+import { failureText } from '../../harness/views/failure';
 import { details, failureInFull } from '../../harness/views/terminal';
-import { bandOf } from './bands';
-import { type Mistake, mistakesOf, stylesOf } from './bank';
+import { bandOf } from '../../harness/course/bands';
+import { type Mistake, mistakesOf, stylesOf } from '../../harness/course/bank';
 
 /** What is said of one answer, and can turn out false. */
 export interface Claim {
@@ -41,7 +42,10 @@ function isWrong(name: string, answer: Answer & Partial<Mistake>): Claim {
       const isCaught = first && first.fault !== 'unusable';
       const seen = first ? failureInFull(answer.kata, first) : 'It passes.';
       if (isCaught && withoutStep(first.name) === withoutStep(failsFirst ?? first.name)) {
-        if (!folded(seen).includes(folded(says))) return `should say "${says}".\n\n${seen}`;
+        // On a page the timeline stands beside the steps of a race, so the words may be in either.
+        const charted = first.failure && failureText({ ...first.failure, race: undefined });
+        if (!folded(`${seen}${charted}`).includes(folded(says)))
+          return `should say "${says}".\n\n${seen}`;
         const score = scoreOf(answer.kata, verdict);
         const band = bandOf(score.points);
         return (

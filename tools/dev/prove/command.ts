@@ -1,5 +1,6 @@
 import os from 'node:os';
 import { readArguments } from '../../harness/arguments';
+import type { Mistake } from '../../harness/course/bank';
 import { course } from '../../harness/course/course';
 import type { Kata } from '../../harness/course/kata';
 import { scoreOf } from '../../harness/course/score';
@@ -9,14 +10,16 @@ import { inParallel } from '../../harness/jobs';
 import { plural } from '../../harness/text';
 import { userPath } from '../../harness/user-path';
 import { details, failureInFull } from '../../harness/views/terminal';
-import { bandOf } from './bands';
+import { bandOf } from '../../harness/course/bands';
 import { bankClaims, type Claim, roundClaims } from './claims';
 import { lessonProblems } from './lessons';
 import { shapeProblems } from './shape';
+import { lineReport } from './lines';
 
 const options = {
   show: { type: 'boolean' },
   deep: { type: 'boolean' },
+  lines: { type: 'boolean' },
   round: { type: 'string' },
 } as const;
 
@@ -24,7 +27,8 @@ const options = {
 const deep = 100;
 
 async function judge(claims: Claim[], chosen: readonly Kata[], depth: number): Promise<Verdict[]> {
-  const engine = await Engine.start(specsOf(chosen), { reusesProcesses: true, depth });
+  const probing = depth === 1 ? 'check' : 'none';
+  const engine = await Engine.start(specsOf(chosen), { reusesProcesses: true, depth, probing });
   const judgeOne = async ({ answer }: Claim): Promise<Verdict> => (await engine.judge([answer]))[0];
   return inParallel(claims, os.availableParallelism(), judgeOne).finally(engine.close);
 }
@@ -62,7 +66,10 @@ export async function run(args: string[]): Promise<void> {
         `── ${claim.name} (${score}, ${points} points: ${bandOf(points)})\n${failureInFull(claim.answer.kata, first)}\n`,
       );
     }
-    const objection = claim.objection(verdicts[index]);
+    const changed = verdicts[index].specs.find(({ isChangedByProbes }) => isChangedByProbes);
+    const objection =
+      claim.objection(verdicts[index]) ||
+      (changed && `runs differently with probes, in "${changed.name}".`);
     return objection ? [`${describe(claim)} ${objection}`] : [];
   });
   const passing = claims.filter((_, index) => verdicts[index].status === 'passed');
@@ -82,6 +89,12 @@ export async function run(args: string[]): Promise<void> {
   if (claims.length === 0) problems.push(`${round} holds no folder that is named after a kata.`);
 
   for (const problem of problems) console.error(`${problem}\n`);
+  const mistakes = claims.flatMap(({ answer }, index): [Mistake, Verdict][] =>
+    'faultLines' in answer && answer.kata.kind !== 'test'
+      ? [[answer as Mistake, verdicts[index]]]
+      : [],
+  );
+  if (mistakes.length > 0) console.log(lineReport(mistakes, values.lines ?? false));
   console.log(
     `Judged ${plural(claims.length, 'answer')}, of which ${passing.length} pass: ${plural(problems.length, 'problem')}.`,
   );

@@ -4,7 +4,7 @@ import type { Kata } from '../../harness/course/kata';
 import { partOf, stepOf } from '../../harness/course/steps';
 import { sectionsOf } from '../../harness/markdown';
 import { folders, inProject, readText } from '../../harness/project';
-import { mistakesOf } from './bank';
+import { mistakesOf } from '../../harness/course/bank';
 
 /** "About 120 words", with some room. */
 const maxContractWords = 140;

@@ -21,9 +21,11 @@ const resolveForJudge: Plugin = {
   setup(builder) {
     builder.onResolve(
       { filter: new RegExp(`^(${Object.keys(standIns).join('|')})$`) },
-      (module) => ({
-        path: path.join(__dirname, standIns[module.path]),
-      }),
+      ({ path: name, importer }) =>
+        // The tracer needs Node's own.
+        name === 'node:async_hooks' && !importer.includes('jest-circus')
+          ? undefined
+          : { path: path.join(__dirname, standIns[name]) },
     );
     // Private specs import the support code by this name, wherever they are kept.
     builder.onResolve({ filter: /^async-katas\// }, ({ path: name }) => ({

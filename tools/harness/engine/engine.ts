@@ -9,9 +9,10 @@ import { type Verdict, verdictOn } from '../course/verdict';
 import { judgeLimits } from '../limits';
 import { inProject } from '../project';
 import { compile } from '../referee/compile';
-import type { Program } from '../referee/program';
+import type { Probing } from '../referee/referee';
 import { bundleJudge, type SpecFiles } from './bundle';
 import { type FileResults, JudgeProcess, NotJudged } from './judge-process';
+import type { Request } from './protocol';
 
 export const endingSignals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -20,6 +21,8 @@ export interface EngineOptions {
   reusesProcesses?: boolean;
   /** How many times the everyday number of schedules to try. */
   depth?: number;
+  /** By default every failure gets its lines. */
+  probing?: Probing;
   /** As Jest's `-t`. */
   namePattern?: string;
 }
@@ -55,7 +58,11 @@ export class Engine {
     const [digest, kept] = [judgingDigest(), readState('judge.json')];
     const code = kept.digest === digest ? String(kept.code) : await bundleJudge(specFiles);
     if (kept.digest !== digest) writeState('judge.json', { digest, code });
-    return new Engine(specFiles, code, { reusesProcesses: true, namePattern });
+    return new Engine(specFiles, code, {
+      reusesProcesses: true,
+      probing: 'first failure',
+      namePattern,
+    });
   }
 
   /** Starts processes now, so that the next `count` answers to this kata need not wait for one. */
@@ -66,12 +73,16 @@ export class Engine {
 
   /** The names of a kata's public specs. None is run. */
   async specNames(kata: Kata): Promise<string[]> {
-    const { names } = await this.#run(kata, 0, undefined, this.#idle);
+    const { names } = await this.#run(kata, { file: 0 }, this.#idle);
     return names;
   }
 
   /** Judges one person's answers, one after another. It throws `NotJudged` if the machine fails. */
-  async judge(answers: readonly Answer[], signal?: AbortSignal): Promise<Verdict[]> {
+  async judge(
+    answers: readonly Answer[],
+    signal?: AbortSignal,
+    asked: Partial<Request> = {},
+  ): Promise<Verdict[]> {
     const own: JudgeProcess[] = [];
     const stop = (): void => own.forEach((judge) => judge.kill());
     const programs = answers.map((answer) =>
@@ -85,7 +96,9 @@ export class Engine {
     signal?.addEventListener('abort', stop);
     try {
       for (const { kata, at, file } of runs) {
-        files[at].push(await this.#run(kata, file, programs[at], own, signal));
+        files[at].push(
+          await this.#run(kata, { ...asked, file, program: programs[at] }, own, signal),
+        );
       }
       return answers.map((answer, at) => verdictFrom(answer, files[at]));
     } finally {
@@ -99,18 +112,17 @@ export class Engine {
   /** Runs one spec file on one of `own`, which gains a process if none of its own will do. */
   async #run(
     { id: kataId, usesThreads }: Kata,
-    file: number,
-    program: Program | undefined,
+    asked: Partial<Request> & Pick<Request, 'file'>,
     own: JudgeProcess[],
     signal?: AbortSignal,
   ): Promise<FileResults> {
-    const { depth = 1, namePattern } = this.options;
+    const { depth = 1, probing = 'failures', namePattern } = this.options;
     for (let tries = 1; ; tries++) {
       signal?.throwIfAborted();
       let judge = own.find((each) => suits(each, usesThreads));
       if (!judge) own.push((judge = this.#take(usesThreads)));
       try {
-        return await judge.run({ kataId, file, program, depth, namePattern });
+        return await judge.run({ kataId, depth, probing, namePattern, ...asked });
       } catch (error) {
         signal?.throwIfAborted();
         if (!(error instanceof NotJudged) || tries === judgeLimits.tries) throw error;

@@ -30,10 +30,15 @@ function specNames(block: Circus.DescribeBlock): string[] {
   });
 }
 
-async function runDeclared(program: Program, depth: number, workerScript?: string): Promise<void> {
+async function runDeclared(
+  program: Program,
+  { depth, probing }: Request,
+  workerScript?: string,
+): Promise<void> {
   const referee = new Referee({
     program,
     depth,
+    probing,
     globals: globalThis,
     workerScript: workerScript === undefined ? undefined : () => workerScript,
     onPulse: pulse,
@@ -56,13 +61,14 @@ export function serve(specFiles: SpecFiles, workerScript: string): void {
   const isTampered = watchForTampering();
   const mayStartThreads = process.execArgv.includes('--allow-worker');
 
-  const judge = async ({ kataId, file, program, depth, namePattern }: Request): Promise<void> => {
+  const judge = async (request: Request): Promise<void> => {
+    const { kataId, file, program, namePattern } = request;
     resetState();
     getState().testTimeout = 2 ** 30; // The referee sets the limits.
     if (namePattern) getState().testNamePattern = new RegExp(namePattern, 'i');
     specFiles[kataId][file]();
     send({ type: 'planned', names: specNames(getState().rootDescribeBlock) });
-    if (program) await runDeclared(program, depth, mayStartThreads ? workerScript : undefined);
+    if (program) await runDeclared(program, request, mayStartThreads ? workerScript : undefined);
     send({ type: 'done', isTampered: hasTriedToTamper || isTampered() });
   };
   process.on('message', (request: Request) => {

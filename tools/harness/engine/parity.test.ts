@@ -1,7 +1,7 @@
 // Jest and the engine must give one verdict. Here Jest runs alone, with its own runner.
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
-import { mistakesOf } from '../../dev/prove/bank';
+import { mistakesOf } from '../course/bank';
 import { startJest } from '../../dev/testing/processes';
 import { newStarter, read, write } from '../../dev/testing/workspace';
 import { type Answer, readAnswer } from '../course/answers';

@@ -1,4 +1,5 @@
 import type { Program } from '../referee/program';
+import type { Probing } from '../referee/referee';
 import type { SpecResult } from '../referee/results';
 
 /** From the engine to a judge process: run one spec file on one answer. */
@@ -10,6 +11,7 @@ export interface Request {
   program?: Program;
   /** How many times the everyday number of schedules to try. */
   depth: number;
+  probing: Probing;
   /** As Jest's `-t`. */
   namePattern?: string;
 }

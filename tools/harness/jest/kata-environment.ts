@@ -31,6 +31,7 @@ export class KataEnvironment extends TestEnvironment {
       program: compile(answer, inProject(answer.file)),
       globals: this.global,
       depth: 1,
+      probing: 'failures',
       workerScript: kata.usesThreads ? workerScript : undefined,
       onResult: (result) => results.push(result),
     });

@@ -1,5 +1,6 @@
 import { answerLimits } from '../limits';
 import { show } from '../text';
+import type { Tracing, Where } from '../trace/tracing';
 import { lostTimeoutNote, type TimeoutHolding } from './abort-signal';
 import { originOf, type Program } from './program';
 import { realImmediate, realTimeout } from './real';
@@ -22,6 +23,9 @@ export interface AttemptOptions {
   depth: number;
   /** The source of a worker's first code, for a kata whose answers may start threads. */
   workerScript: (() => string) | undefined;
+  /** For a run with probes in the answer. */
+  tracing?: Tracing;
+  keepsOrder?: boolean;
   onPulse?: () => void;
   onLine?: (line: string) => void;
 }
@@ -31,15 +35,27 @@ export class Attempt {
   /** The first thing that the code did wrong, whatever the spec goes on to assert. */
   fault: Fault | undefined;
   /** The first unhandled rejection. The case goes on, since a rule may have broken before it. */
-  strayRejection: { reason: unknown; evidence: Attempt['evidence'] } | undefined;
+  strayRejection:
+    ({ reason: unknown; promise: object } & Pick<Attempt, 'evidence' | 'cases'>) | undefined;
+  /** Whether that rejection is all that is wrong. */
+  isStrayTheFault = false;
+  /** How many cases have begun. Each timeline is one. */
+  cases = 0;
   /** Pictures what happened, should the spec fail. */
   evidence: { depict(): Picture } | undefined;
   /** The likely cause, should the current assertion fail. */
   diagnosis: string | undefined;
+  /** What the current assertion is about. */
+  where: Where | undefined;
   /** Something that the referee saw, and that may explain a failure. */
   remark: Failure | undefined;
   /** The call that `play` is running the clock for. */
   playing: { status: string } | undefined;
+  readonly tracing: Tracing | undefined;
+  /** The scenario's events, if they are kept. */
+  readonly order: string[] | undefined;
+  /** Hears of those events. It is undefined, and so costs nothing, in an ordinary run. */
+  readonly onEvent: ((text: string, subject?: object) => void) | undefined;
   readonly threads: Threads;
   readonly sandbox: Sandbox;
   /** The share of each budget that the answer gets. */
@@ -51,7 +67,15 @@ export class Attempt {
 
   constructor(private readonly options: AttemptOptions) {
     const share = options.isSuspect ? answerLimits.suspectShare : 1;
-    const { workerScript, holding } = options;
+    const { workerScript, holding, tracing, keepsOrder } = options;
+    this.tracing = tracing;
+    this.order = keepsOrder ? [] : undefined;
+    if (tracing || keepsOrder) {
+      this.onEvent = (text, subject) => {
+        this.order?.push(text);
+        tracing?.event(text, subject);
+      };
+    }
     this.share = share;
     this.depth = options.depth;
     this.Promise = options.realm.Promise;
@@ -69,6 +93,8 @@ export class Attempt {
     });
     this.sandbox = new Sandbox({
       ...options,
+      program: tracing ? { ...options.program, code: tracing.code } : options.program,
+      recorder: tracing?.recorder,
       share,
       threads: this.threads.api,
       signals: {
@@ -98,9 +124,8 @@ export class Attempt {
   /** Fails the spec for a stray rejection, now that its case has broken no other rule. */
   faultStrayRejection(): void {
     if (!this.strayRejection || this.fault) return;
-    const { reason, evidence } = this.strayRejection;
-    this.evidence = evidence;
-    this.strayRejection = undefined;
+    const { reason, evidence, cases } = this.strayRejection;
+    Object.assign(this, { evidence, cases, isStrayTheFault: true });
     const message =
       `Unhandled rejection: ${show(reason)}\nA promise rejected while nothing was awaiting it, ` +
       'which would crash Node. Look for a promise that is awaited late or never, or for a ' +

@@ -21,6 +21,7 @@ export function compile({ file, source }: Source, path: string): Program {
     path,
     source: '',
     code: '',
+    plainCode: '',
     map: '',
     problem: { cause, lines },
   });
@@ -50,7 +51,7 @@ export function compile({ file, source }: Source, path: string): Program {
     if (/^("use strict";)?\s*$/.test(code)) {
       return refuse(`${file} holds no code. "npm run reset" brings the stub back.`);
     }
-    return { file, path, source, code: addGuardCalls(code), map };
+    return { file, path, source, code: addGuardCalls(code), plainCode: code, map };
   } catch (error) {
     const reported = (error as Partial<TransformFailure>).errors?.[0];
     // A failure of the compiler itself must never be blamed on the answer.

@@ -43,6 +43,7 @@ export function explain(attempt: Attempt, error: unknown): Failure {
   const { cause, lines } = account(attempt, fault ?? error);
   const stray =
     strayRejection &&
+    !attempt.isStrayTheFault &&
     `A promise also rejected with nothing awaiting it: ${show(strayRejection.reason)}`;
   const text = paragraphs(remark?.cause, cause.trim(), stray);
   const [, missing] = fromNode22.exec(text) ?? [];

@@ -8,6 +8,8 @@ export interface Program {
   path: string;
   source: string;
   code: string;
+  /** The code before the guard's calls were put in, for probes to be put in instead. */
+  plainCode: string;
   map: string;
   /** Why the answer could not be compiled. */
   problem?: Failure;

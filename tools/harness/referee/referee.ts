@@ -1,16 +1,23 @@
-import { types } from 'node:util';
 import type { Circus } from '@jest/types';
 import { answerLimits } from '../limits';
 import { failureText } from '../views/failure';
 import { TimeoutHolding } from './abort-signal';
-import { Attempt, type AttemptOptions } from './attempt';
-import { explain } from './explain';
+import type { AttemptOptions } from './attempt';
 import { cpuMs } from './real';
 import { createRealm } from './realm';
-import { Fault, notRun, type SpecResult } from './results';
-import { watchSpec } from './spec-watch';
+import { type FirstRun, Reruns } from './rerun';
+import { notRun, type SpecResult } from './results';
+import { Sitting } from './sitting';
+import type { SpecFunction } from './spec-watch';
+
+/**
+ * Which specs are run again with probes. `steps` also gives the first one its trace, and `check`
+ * is for showing that probes change nothing.
+ */
+export type Probing = 'none' | 'first failure' | 'failures' | 'steps' | 'check';
 
 type RefereeOptions = Omit<AttemptOptions, 'realm' | 'isSuspect' | 'holding'> & {
+  probing: Probing;
   /** Called for every spec in turn, with undefined for one that is skipped. */
   onResult: (result: SpecResult | undefined) => void;
 };
@@ -24,63 +31,72 @@ export function nameOf(node: Circus.TestEntry | Circus.DescribeBlock): string {
  * `npm test` and the engine use it, which is why their verdicts agree.
  */
 export class Referee {
-  readonly #realm = createRealm();
-  readonly #holding = new TimeoutHolding();
+  readonly #options: Omit<AttemptOptions, 'isSuspect'>;
+  readonly #reruns: Reruns;
   readonly #startCpuMs = cpuMs();
   /** Undefined for a spec that is not run, since the answer has run away for too long. */
-  #attempt: Attempt | undefined;
+  #current: { sitting: Sitting; spec: SpecFunction } | undefined;
   #isSuspect = false;
-  #tidyUp: (() => void)[] = [];
+  #hasFailed = false;
+  #hasTraced = false;
 
-  constructor(private readonly options: RefereeOptions) {}
+  constructor(private readonly options: RefereeOptions) {
+    const keepsOrder = options.probing === 'check';
+    this.#options = { ...options, keepsOrder, realm: createRealm(), holding: new TimeoutHolding() };
+    this.#reruns = new Reruns(this.#options);
+  }
 
   readonly handleEvent = async (event: Circus.Event): Promise<void> => {
     if (event.name === 'test_started') this.#begin(event.test);
-    if (event.name === 'test_fn_start') await this.#attempt?.loadAhead();
+    if (event.name === 'test_fn_start') await this.#current?.sitting.attempt.loadAhead();
     if (event.name === 'test_done') this.#report(event.test, await this.#end(event.test));
     if (event.name === 'test_skip' || event.name === 'test_todo') this.options.onResult(undefined);
   };
 
   #begin(test: Circus.TestEntry): void {
-    const { globals, depth, onPulse } = this.options;
-    if (this.#isSuspect && cpuMs() - this.#startCpuMs > answerLimits.runawayKataCpuMs * depth) {
-      this.#attempt = undefined;
+    const cpuLimit = answerLimits.runawayKataCpuMs * this.options.depth;
+    if (this.#isSuspect && cpuMs() - this.#startCpuMs > cpuLimit) {
+      this.#current = undefined;
       // jest-circus does not start a test that has an error already.
       test.errors.push(new Error('not run'));
       return;
     }
-    const attempt = new Attempt({
-      ...this.options,
-      realm: this.#realm,
-      holding: this.#holding,
-      isSuspect: this.#isSuspect,
-    });
-    this.#attempt = attempt;
-    Object.assign(globals, { __attempt: attempt });
-    this.#tidyUp = [
-      watchSpec(test, attempt, onPulse),
-      takeOver('uncaughtException', (error) => isOurs(error) || attempt.sandbox.uncaught(error)),
-      takeOver('unhandledRejection', (reason) => {
-        if (!isOurs(reason)) attempt.strayRejection ??= { reason, evidence: attempt.evidence };
-      }),
-      takeOver('rejectionHandled', () => {}),
-    ];
+    const sitting = new Sitting({ ...this.#options, isSuspect: this.#isSuspect });
+    const spec = test.fn as SpecFunction;
+    this.#current = { sitting, spec };
+    test.timeout = 2 ** 30;
+    test.fn = () => sitting.watch.run(spec);
   }
 
   async #end(test: Circus.TestEntry): Promise<SpecResult> {
-    const attempt = this.#attempt;
-    if (!attempt) return notRun(nameOf(test), 'runaway');
-    // Node reports an unhandled rejection only once the current turn is over.
-    await new Promise<void>(attempt.nextTurn);
-    if (test.errors.length === 0) attempt.faultStrayRejection();
-    const { fault } = attempt;
-    const [error] = test.errors.flat() as unknown[];
-    const failure = fault || test.errors.length > 0 ? explain(attempt, error) : undefined;
-    await attempt.close();
-    for (const undo of this.#tidyUp) undo();
+    if (!this.#current) return notRun(nameOf(test), 'runaway');
+    const { sitting, spec } = this.#current;
+    const { attempt } = sitting;
+    const failure = await sitting.end(test.errors.flat());
+    const fault = failure && attempt.fault?.kind;
+    this.#isSuspect ||= fault === 'runaway';
+    const result = { name: nameOf(test), failure, fault, logs: attempt.sandbox.output.lines };
+    return fault === 'unusable' ? result : this.#probe({ test, spec, attempt, result });
+  }
 
-    this.#isSuspect ||= fault?.kind === 'runaway';
-    return { name: nameOf(test), failure, fault: fault?.kind, logs: attempt.sandbox.output.lines };
+  async #probe(first: FirstRun): Promise<SpecResult> {
+    const { probing } = this.options;
+    let { result } = first;
+    const isFirstFailure = result.failure !== undefined && !this.#hasFailed;
+    this.#hasFailed ||= isFirstFailure;
+    const isWanted = {
+      none: false,
+      'first failure': isFirstFailure,
+      steps: isFirstFailure,
+      failures: result.failure !== undefined,
+      check: isFirstFailure || !this.#hasFailed,
+    }[probing];
+    // The guard has named a runaway's line already.
+    if (isWanted && !this.#isSuspect)
+      result = await this.#reruns.illustrate(first, probing === 'check');
+    if (probing !== 'steps' || this.#hasTraced) return result;
+    this.#hasTraced = true;
+    return this.#reruns.trace({ ...first, result });
   }
 
   #report(test: Circus.TestEntry, result: SpecResult): void {
@@ -90,19 +106,4 @@ export class Referee {
     }
     this.options.onResult(result);
   }
-}
-
-function isOurs(error: unknown): boolean {
-  return !types.isProxy(error) && error instanceof Fault;
-}
-
-/** Becomes the only listener for a process event. Returns a function that undoes that. */
-function takeOver(event: string, listener: (value: unknown) => unknown): () => void {
-  const emitter: NodeJS.EventEmitter = process;
-  const others = emitter.listeners(event) as (() => void)[];
-  emitter.removeAllListeners(event).on(event, listener);
-  return () => {
-    emitter.off(event, listener);
-    for (const other of others) emitter.on(event, other);
-  };
 }

@@ -1,3 +1,4 @@
+import type { Trace } from '../trace/trace';
 import type { TimelineData } from '../views/timeline-drawing';
 
 /** `runaway`: it had to be stopped. `unusable`: it could not be loaded, or crashed the process. */
@@ -28,8 +29,12 @@ export type Picture = TimelineData | string;
 export interface Failure {
   /** What was seen and its likely cause, in paragraphs. */
   cause: string;
+  /** Says what the lines are. */
+  lead?: string;
   lines: Line[];
   picture?: Picture;
+  /** Where the fault lies within one turn, the steps of that turn. */
+  race?: string;
 }
 
 export interface SpecResult {
@@ -41,6 +46,9 @@ export interface SpecResult {
   logs: string[];
   /** One of an instructor's own specs, which no starter carries. */
   isPrivate?: boolean;
+  trace?: Trace;
+  /** With probes in the answer, the spec ended otherwise or things came in another order. */
+  isChangedByProbes?: boolean;
 }
 
 export function notRun(name: string, fault: FaultKind): SpecResult {

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { answerLimits } from '../limits';
+import type { Recorder } from '../trace/recorder';
 import { abortSignalOn, type SignalOptions } from './abort-signal';
 import { Guard, type GuardOptions } from './guard';
 import { allowedImports } from './imports';
@@ -27,6 +28,8 @@ export interface SandboxOptions extends GuardOptions {
   /** Only a worker thread may exit. */
   exit?: (code?: number) => never;
   signals?: SignalOptions;
+  /** For a program with probes. */
+  recorder?: Recorder;
   onLine?: (line: string) => void;
 }
 
@@ -40,12 +43,14 @@ export class Sandbox {
   #waitBudgetMs: number;
 
   constructor(private readonly options: SandboxOptions) {
-    const { program, realm, globals, threads } = options;
+    const { program, realm, globals, threads, recorder } = options;
     this.#program = program;
     this.#waitBudgetMs = answerLimits.blockedMs * options.share;
     this.guard = new Guard(options);
-    this.output = new Output(options.onLine);
+    this.output = new Output(recorder ? (line) => recorder.note('output', line) : options.onLine);
     this.timers = new Timers(globals, options.exit ? rethrow : (error) => this.uncaught(error));
+
+    this.timers.onImmediate = () => recorder?.loop.noteFakeImmediate();
 
     const promises = promiseTimers(this.timers, realm.Promise);
     const timers = callbackTimers(this.timers, promises);
@@ -70,6 +75,7 @@ export class Sandbox {
       queueMicrotask: (callback: () => void) => realMicrotask(this.timers.contain(callback)),
       fetch: () => this.refuse('Kata code cannot use fetch. What it needs is passed in to it.'),
       __guard: this.guard.step,
+      __probe: recorder?.probes,
     });
     realm.Atomics.wait = this.#wait as typeof Atomics.wait;
   }

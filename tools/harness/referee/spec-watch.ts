@@ -1,4 +1,3 @@
-import type { Circus } from '@jest/types';
 import { answerLimits } from '../limits';
 import type { Attempt } from './attempt';
 import { cpuMs, realClearInterval, realInterval } from './real';
@@ -25,15 +24,19 @@ function activeResources(): Map<string, number> {
   return counts;
 }
 
+/** A spec or a hook. Jest hands `done` to one that asks for it. */
+export type SpecFunction = (done?: (error?: unknown) => void) => unknown;
+
+export interface SpecWatch {
+  run(spec: SpecFunction): Promise<void>;
+  end(): void;
+}
+
 /**
  * Takes the place of Jest's timeout, which counts wall time. It ends a spec that uses too much CPU
- * time, or that waits when nothing could wake it. Returns a function that ends the watch.
+ * time, or that waits when nothing could wake it.
  */
-export function watchSpec(
-  test: Circus.TestEntry,
-  attempt: Attempt,
-  onLook?: () => void,
-): () => void {
+export function watchSpec(attempt: Attempt, onLook?: () => void): SpecWatch {
   const cpuLimit = cpuMs() + answerLimits.specCpuMs * attempt.share * attempt.depth;
   let before: Map<string, number> | undefined;
   let giveUp: (fault: Fault) => void;
@@ -50,17 +53,16 @@ export function watchSpec(
     if (cpuMs() > cpuLimit) attempt.fail(new Fault(keptBusy, 'runaway'));
     quietLooks = isAtRest() ? quietLooks + 1 : 0;
     activity = attempt.activity;
-    if (quietLooks === looksAtRest) giveUp(new Fault(stalled));
+    if (quietLooks === looksAtRest)
+      giveUp(Object.assign(new Fault(stalled), { where: attempt.tracing?.here() }));
   }, lookEveryMs);
 
-  const spec = test.fn as (done?: (error?: unknown) => void) => unknown;
-  test.timeout = 2 ** 30;
-  test.fn = () =>
+  const run = (spec: SpecFunction): Promise<void> =>
     new Promise<void>((resolve, reject) => {
       before = activeResources();
       giveUp = reject;
       if (spec.length > 0) spec((error) => (error ? reject(error) : resolve()));
       else Promise.resolve(spec()).then(() => resolve(), reject);
     });
-  return () => realClearInterval(looking);
+  return { run, end: () => realClearInterval(looking) };
 }

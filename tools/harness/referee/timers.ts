@@ -25,6 +25,7 @@ export class Timers {
   readonly fired = { count: 0, delayMs: 0 };
   /** While this is set, a new timer is handed to it and never armed. */
   divert: ((timer: Pick<PendingTimer, 'kind' | 'origin'>) => void) | undefined;
+  onImmediate: (() => void) | undefined;
   #lastId = 0;
 
   constructor(
@@ -64,6 +65,7 @@ export class Timers {
       this.fired.count++;
       this.fired.delayMs += delay;
       if (kind !== 'interval') this.pending.delete(id);
+      if (kind === 'immediate') this.onImmediate?.();
       run();
     };
     const arm = (): void => {

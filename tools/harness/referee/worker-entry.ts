@@ -1,5 +1,6 @@
 // The first code on a learner's worker thread. It runs their file in a sandbox there too.
 import nodeThreads, { parentPort } from 'node:worker_threads';
+import { Recorder } from '../trace/recorder';
 import { lockDown } from './lock-down';
 import { createRealm } from './realm';
 import { Sandbox } from './sandbox';
@@ -23,6 +24,8 @@ const sandbox: Sandbox = new Sandbox({
     __waitFor: (flag: Int32Array) => Atomics.wait(flag, 0, 0),
   }),
   globals: globalThis,
+  // A probed function may come here as text. This recorder is off, so its probes do nothing.
+  recorder: new Recorder({ sites: [] }),
   exit: (exitCode) => process.exit(exitCode),
   onFault: ({ message, kind, lines }) => tell({ fault: message, kind, lines }),
   onLine: (line) => tell({ line }),

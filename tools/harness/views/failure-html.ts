@@ -19,10 +19,11 @@ export function pictureHtml(picture: Picture): Html {
 
 /** The cause, then the lines, then the picture, as in the terminal. */
 export function failureHtml(
-  { cause, lines, picture }: Failure,
+  { cause, lead, lines, picture, race }: Failure,
   draw: (picture: Picture) => Html = pictureHtml,
 ): Html {
   return html`<div class="failure">
-    ${causeHtml(cause)} ${lines.map(quote)} ${picture && draw(picture)}
+    ${causeHtml(cause)} ${lead && lines.length > 0 && html`<p>${lead}</p>`} ${lines.map(quote)}
+    ${race && pictureHtml(race)} ${picture && draw(picture)}
   </div>`;
 }

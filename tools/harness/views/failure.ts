@@ -12,8 +12,10 @@ function draw(picture: Picture | undefined): string | undefined {
 }
 
 /** The cause comes first, since an editor's panel may be 15 rows high. */
-export function failureText({ cause, lines, picture }: Failure): string {
-  return printable(paragraphs(wrap(cause), lines.map(quote).join('\n'), draw(picture)).trimEnd());
+export function failureText({ cause, lead, lines, picture, race }: Failure): string {
+  const place = lines.length > 0 && [wrap(lead ?? ''), ...lines.map(quote)].join('\n').trimStart();
+  const title = typeof picture === 'object' ? `${wrap(picture.title)}\n` : '';
+  return printable(paragraphs(wrap(cause), place, race ? title + race : draw(picture)).trimEnd());
 }
 
 /** Every spec repeats the learner's logs, so one spec's are shown: a failing one if possible. */

@@ -13,6 +13,9 @@ interface Page {
   data: unknown;
 }
 
+/** Tells a page of ours from a file that must not be replaced. */
+export const pageMark = '<meta name="generator" content="async-katas" />';
+
 const sharedStyles = ['page.css', 'failure.css'].map((name) => path.join(__dirname, name));
 const sharedScript = path.join(__dirname, 'page.browser.js');
 
@@ -35,6 +38,7 @@ export function webPage({ title, style, script, body, data }: Page): string {
       <head>
         <meta charset="utf-8" />
         <meta http-equiv="Content-Security-Policy" content="${policy}" />
+        ${new Html(pageMark)}
         <meta name="viewport" content="width=device-width, initial-scale=1" />
         <title>${title}</title>
         ${styles}

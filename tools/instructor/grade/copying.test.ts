@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { rightPool, unorderedPool } from '../../dev/testing/pools';
-import { stylesOf } from '../../dev/prove/bank';
+import { stylesOf } from '../../harness/course/bank';
 import { solutionOf, stubOf } from '../../dev/testing/workspace';
 import { course } from '../../harness/course/course';
 import { copyingLimits } from '../../harness/limits';

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test } from '@jest/globals';
 import { course } from '../../harness/course/course';
 import { projectRoot, readText } from '../../harness/project';
-import { mistakesOf, stylesOf } from '../../dev/prove/bank';
+import { mistakesOf, stylesOf } from '../../harness/course/bank';
 import { cli, start, startCli } from '../../dev/testing/processes';
 import {
   fileOf,

@@ -5,7 +5,7 @@ import { folders, readText } from '../../harness/project';
 import { type Files, forJudging, projectFiles } from './files';
 import { manifestFiles } from './manifest';
 
-const learnerScripts = ['test', 'start', 'hint', 'solution', 'reset', 'lab', 'assistant'];
+const learnerScripts = ['test', 'start', 'hint', 'solution', 'reset', 'trace', 'lab', 'assistant'];
 const devContainer = '.devcontainer/devcontainer.json';
 const instructorPackages = [
   'csv-parse',

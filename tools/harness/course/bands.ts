@@ -1,4 +1,4 @@
-import { pointsPerKata } from '../../harness/course/score';
+import { pointsPerKata } from './score';
 
 /** Each band, with the least share of the points that is in it. */
 const floors = { most: 0.7, 'about half': 0.5, 'under half': 0 };

@@ -1,10 +1,10 @@
 import { readdirSync } from 'node:fs';
-import type { Kata } from '../../harness/course/kata';
-import { folders, inProject, readText } from '../../harness/project';
-import { type Answer, readAnswer } from '../../harness/course/answers';
-import { UserError } from '../../harness/user-error';
-import { codeBlocksOf, sectionsOf } from '../../harness/markdown';
 import { bands } from './bands';
+import type { Kata } from './kata';
+import { folders, inProject, readText } from '../project';
+import { type Answer, readAnswer } from './answers';
+import { UserError } from '../user-error';
+import { codeBlocksOf, sectionsOf } from '../markdown';
 
 export interface KnownAnswer extends Answer {
   name: string;
@@ -18,6 +18,8 @@ export interface Mistake extends KnownAnswer {
   says?: string;
   /** The band of its score. */
   earns?: string;
+  /** The lines that its diffs add, and those on either side of what they only remove. */
+  faultLines: number[];
 }
 
 /** The right answers in other styles: `solutions/<kata>/styles/*.ts`. */
@@ -46,29 +48,47 @@ export function mistakesOf(kata: Kata): Mistake[] {
     if (!failsFirst || blocks.length === 0) {
       throw new UserError(`${page}: "${name}" needs a "Fails first:" line and a code block.`);
     }
-    const source = blocks.reduce(
-      (text, { language, code }) =>
-        language === 'diff' ? applyDiff(text, code, `${page}: "${name}"`) : code,
-      reference,
+    const lines = blocks.reduce(
+      (before, { language, code }) =>
+        language === 'diff'
+          ? applyDiff(before, code, `${page}: "${name}"`)
+          : linesOf(code, reference),
+      linesOf(reference, reference),
     );
-    return { kata, name, file: kata.answerPath(), source, failsFirst, says, earns };
+    const source = lines.map(({ text }) => text).join('\n');
+    const faultLines = lines.flatMap(({ isFaulty }, index) => (isFaulty ? index + 1 : []));
+    return { kata, name, file: kata.answerPath(), source, failsFirst, says, earns, faultLines };
   });
 }
 
+interface MarkedLine {
+  text: string;
+  isFaulty: boolean;
+}
+
+function linesOf(code: string, reference: string): MarkedLine[] {
+  return code.split('\n').map((text) => ({ text, isFaulty: !reference.includes(text.trim()) }));
+}
+
 /** Applies one hunk. Indentation is ignored, and its old lines must stand in exactly one place. */
-function applyDiff(text: string, diff: string, where: string): string {
+function applyDiff(lines: MarkedLine[], diff: string, where: string): MarkedLine[] {
   const hunk = diff.trimEnd().split('\n');
-  const without = (sign: string): string[] =>
-    hunk.filter((line) => line[0] !== sign).map((line) => line.slice(1));
-  const [before, after] = [without('+'), without('-')];
-  const lines = text.split('\n');
+  const before = hunk.filter((line) => line[0] !== '+').map((line) => line.slice(1));
   const places = [...lines.keys()].filter((at) =>
-    before.every((line, offset) => lines[at + offset]?.trim() === line.trim()),
+    before.every((line, offset) => lines[at + offset]?.text.trim() === line.trim()),
   );
   if (places.length !== 1) {
     throw new UserError(
       `${where}: the diff fits ${places.length} places in the reference, not one.`,
     );
   }
-  return lines.toSpliced(places[0], before.length, ...after).join('\n');
+  const after = hunk
+    .filter((line) => line[0] !== '-')
+    .map((line) => ({ text: line.slice(1), isFaulty: line[0] === '+' }));
+  const result = lines.toSpliced(places[0], before.length, ...after);
+  if (after.some(({ isFaulty }) => isFaulty)) return result;
+  const gap = places[0] + hunk.findIndex((line) => line[0] === '-');
+  return result.map((line, at) =>
+    at === gap - 1 || at === gap ? { ...line, isFaulty: true } : line,
+  );
 }

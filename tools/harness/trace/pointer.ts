@@ -1,0 +1,100 @@
+// Turns a moment of a traced run into the lines that a teacher would point at.
+import type { Site } from './probes';
+import type { Frame, Listener, Recorder } from './recorder';
+import type { Slip } from './slips';
+import type { Step } from './trace';
+
+export interface Spot {
+  /** The number of its step. */
+  step: number;
+  /** A sentence that introduces the lines. */
+  lead: string;
+  lines: number[];
+  slip?: Slip;
+}
+
+/** More would not fit an editor's panel. */
+const maxLines = 2;
+
+export class Pointer implements Listener {
+  /** The line that made each promise. */
+  readonly #makers = new WeakMap<object, Spot>();
+  /** The last statement that wrote to each variable, oldest first. */
+  readonly #writers = new Map<string, Site>();
+  #first: Site | undefined;
+  #last: Site | undefined;
+  #lastCatch: Site | undefined;
+
+  constructor(
+    private readonly sites: readonly Site[],
+    private readonly recorder: () => Recorder,
+    private readonly unit: () => string | undefined,
+  ) {}
+
+  onProbe(kind: Step['kind'], { site, start }: Frame): void {
+    if (start.name === 'top level') return;
+    if (kind === 'statement') this.#first ??= site;
+    if (site.role === 'catch') this.#lastCatch = site;
+    this.#last = site;
+    for (const name of site.writes ?? []) {
+      this.#writers.delete(name);
+      this.#writers.set(name, site);
+    }
+  }
+
+  onPromise(promise: object, { site }: Frame): void {
+    this.#makers.set(promise, this.#spot('That promise was made here:', [site]));
+  }
+
+  makerOf(promise: object): Spot | undefined {
+    return this.#makers.get(promise);
+  }
+
+  /** The line that is running or, if none is, the awaits at which calls are paused. */
+  here(): Spot {
+    const { stack, paused, clock } = this.recorder();
+    const when = this.unit() === 'ms' ? `At ${Math.round(clock() * 100) / 100} ms your` : 'Your';
+    const running = stack.at(-1);
+    if (running) return this.#spot(`${when} code did that here:`, [running.site]);
+    const awaits = [...paused].filter(({ site }) => site.role !== 'yield').map(({ site }) => site);
+    return awaits.length > 0
+      ? this.#spot(`${when} code was paused here:`, awaits.reverse())
+      : this.#spot('Your code had last run here:', [this.#last]);
+  }
+
+  /** For a call that has just settled: where its value was made, or else where it ended. */
+  settling(): Spot {
+    const last = this.#last;
+    if (this.#lastCatch)
+      return this.#spot('Your code caught an error, and ended, here:', [this.#lastCatch, last]);
+    const [, writer] = [...this.#writers].findLast(([name]) => last?.reads?.includes(name)) ?? [];
+    return writer
+      ? this.#spot('The result was made, and returned, here:', [writer, last])
+      : this.#spot('The call ended here:', [last]);
+  }
+
+  beginning(): Spot {
+    return { ...this.#spot('The call begins here:', [this.#first]), step: 0 };
+  }
+
+  /** The top-level variables that the calls have changed. */
+  sharedState(): Spot | undefined {
+    const shared = this.sites.filter(
+      ({ role, writes = [] }) =>
+        role === 'top level' && writes.some((name) => this.#writers.has(name)),
+    );
+    return shared.length > 0 ? this.#spot('Every call shares this:', shared) : undefined;
+  }
+
+  declarationOf(name: string): Spot {
+    const site = this.sites.find(
+      ({ role, writes }) => role === 'top level' && writes?.includes(name),
+    );
+    return this.#spot('', [site]);
+  }
+
+  #spot(lead: string, sites: readonly (Site | undefined)[]): Spot {
+    const lines = [...new Set(sites.flatMap((site) => site?.line ?? []))].slice(0, maxLines);
+    return { step: Math.max(0, this.recorder().count - 1), lead, lines };
+  }
+}

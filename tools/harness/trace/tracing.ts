@@ -1,0 +1,147 @@
+import { traceLimits } from '../limits';
+import { lineOf, type Program } from '../referee/program';
+import type { Failure } from '../referee/results';
+import { raceText } from '../views/trace-text';
+import type { TimelineData } from '../views/timeline-drawing';
+import { Pointer, type Spot } from './pointer';
+import type { Probed } from './probes';
+import { Recorder } from './recorder';
+import { Slips } from './slips';
+import type { Trace } from './trace';
+
+/**
+ * What a failure is about: a `Spot`, a timeline's row, a call's outcome, a promise, or one of these
+ * places. The last is the declaration of a top-level variable.
+ */
+export type Where = object | 'the beginning' | 'shared state' | `const ${string}`;
+
+interface Timed {
+  unit: string;
+  now(): number;
+  depict(): TimelineData;
+}
+
+export interface TracingOptions {
+  probed: Probed;
+  /** The case to record, counted in timelines from 1. With 0 it is the whole spec. */
+  fromCase: number;
+  /** The case after which to stop. */
+  toCase: number;
+  /** The step to keep the run up to. */
+  faultStep?: number;
+  isClockFake: () => boolean;
+}
+
+/** One run of a spec with probes in the answer. */
+export class Tracing {
+  readonly recorder: Recorder;
+  readonly #pointer: Pointer;
+  readonly #slips = new Slips();
+  readonly #spots = new WeakMap<object, Spot>();
+  #lastSettling: Spot | undefined;
+  #timeline: Timed | undefined;
+  #hasRace = false;
+
+  constructor(private readonly options: TracingOptions) {
+    const { probed, faultStep, isClockFake } = options;
+    const until = faultStep === undefined ? undefined : faultStep + traceLimits.stepsAfterFault;
+    this.#pointer = new Pointer(
+      probed.sites,
+      () => this.recorder,
+      () => this.#timeline?.unit,
+    );
+    this.recorder = new Recorder({
+      ...probed,
+      until,
+      isClockFake,
+      listeners: [this.#pointer, this.#slips],
+    });
+  }
+
+  get code(): string {
+    return this.options.probed.code;
+  }
+
+  beginCase(number: number, timeline?: Timed): void {
+    const { fromCase, toCase } = this.options;
+    this.recorder.isOn = number >= fromCase && number <= toCase;
+    if (!this.recorder.isOn || !timeline) return;
+    this.recorder.clock = () => timeline.now();
+    this.#timeline = timeline;
+  }
+
+  /** Records an event of the scenario's. A rule can then point at it by its `subject`. */
+  event(text: string, subject?: object): void {
+    this.recorder.note('event', text);
+    if (subject && this.recorder.isOn) this.#spots.set(subject, this.#pointer.here());
+  }
+
+  /** The scenario is placing an event between two microtasks. */
+  noteRace(): void {
+    this.#hasRace ||= this.recorder.isOn;
+  }
+
+  here(): Spot | undefined {
+    return this.recorder.isOn ? this.#pointer.here() : undefined;
+  }
+
+  /** A call that the spec is watching has settled. */
+  settles(outcome: { status: string }): void {
+    if (!this.recorder.isOn) return;
+    const slip = outcome.status === 'resolved' ? this.#slips.abandoned() : undefined;
+    const spot = { ...this.#pointer.settling(), slip };
+    this.#spots.set(outcome, spot);
+    // A spec's own promise settles last, and no code of the learner's ends it.
+    if (!this.#lastSettling?.slip) this.#lastSettling = spot;
+  }
+
+  /** The spot of a failure. With nothing to go by, it is where the last call ended. */
+  spotOf(where: Where | undefined): Spot {
+    const pointer = this.#pointer;
+    let spot: Spot | undefined;
+    if (where === 'the beginning') spot = pointer.beginning();
+    else if (where === 'shared state') spot = pointer.sharedState();
+    else if (typeof where === 'string') spot = pointer.declarationOf(where.slice('const '.length));
+    else if (where)
+      spot = 'lead' in where ? (where as Spot) : (this.#spots.get(where) ?? pointer.makerOf(where));
+    return spot ?? this.#lastSettling ?? pointer.here();
+  }
+
+  /** The failure with the lines of its spot, a slip by name, and the steps of a race. */
+  illustrate(failure: Failure, program: Program, spot: Spot, stray: object | undefined): Failure {
+    const slip = this.#slips.found(stray) ?? this.#lastSettling?.slip;
+    const lines = (numbers: number[]): Failure['lines'] =>
+      numbers.map((number) => lineOf(program, number));
+    const steps = this.recorder.steps.slice(0, Math.max(0, spot.step + 1 - this.recorder.dropped));
+    const race = this.#hasRace
+      ? raceText({ calls: this.recorder.calls, steps, unit: this.#timeline?.unit })
+      : undefined;
+    if (slip) return { ...failure, race, lead: slip.sentence, lines: lines([slip.line]) };
+    // The place where an error was thrown, or a timer set, is known without any trace.
+    const isKnown = failure.lines.length > 0;
+    return isKnown
+      ? { ...failure, race }
+      : { ...failure, race, lead: spot.lead, lines: lines(spot.lines) };
+  }
+
+  trace({ file, source }: Program, title: string): Trace {
+    const { recorder, options } = this;
+    const steps = recorder.keptSteps();
+    const shift = steps.length - recorder.steps.length - recorder.dropped;
+    const faultStep =
+      options.faultStep === undefined
+        ? undefined
+        : Math.min(options.faultStep + shift, steps.length - 1);
+    return {
+      title,
+      file,
+      source,
+      calls: recorder.calls,
+      steps,
+      dropped: recorder.dropped,
+      unit: this.#timeline?.unit,
+      timeline: this.#timeline?.depict(),
+      faultStep,
+    };
+  }
+}
