@@ -36,6 +36,7 @@ const usage = `For learners:
 
 For instructors, as "async-katas <command>" or as "npm run <command> --":
   init <dir> [--katas a,b] [--no-solutions]
+  init <dir> --update [--katas a,b] [--solutions]
   grade <folder or zip> --out <dir> [--katas a,b=2] [--private <dir>]
         [--jobs n]
   gradescope [--out <zip>] [--katas a,b=2] [--private <dir>]`;

@@ -18,6 +18,10 @@ export function readText(file: string): string {
   return decodeText(readFileSync(inProject(file)));
 }
 
+export function projectVersion(): string {
+  return (JSON.parse(readText('package.json')) as { version: string }).version;
+}
+
 /** The file itself, or all the files in a folder, as sorted paths with forward slashes. */
 export function filesIn(place: string): string[] {
   if (statSync(inProject(place)).isFile()) return [place];

@@ -4,8 +4,14 @@ import { course } from '../../harness/course/course';
 import { UserError } from '../../harness/user-error';
 import { userPath } from '../../harness/user-path';
 import { writeStarter } from './starter';
+import { updateStarter } from './update';
 
-const options = { katas: { type: 'string' }, 'no-solutions': { type: 'boolean' } } as const;
+const options = {
+  katas: { type: 'string' },
+  'no-solutions': { type: 'boolean' },
+  solutions: { type: 'boolean' },
+  update: { type: 'boolean' },
+} as const;
 
 /** A fresh clone of an empty repository counts. */
 function isEmptyFolder(folder: string): boolean {
@@ -20,8 +26,18 @@ export function run(args: string[]): void {
     );
   }
   const folder = userPath(positionals[0]);
+  if (values.solutions && values['no-solutions']) {
+    throw new UserError('Give --solutions or --no-solutions, not both.');
+  }
+  if (values.update) {
+    const katas = values.katas?.split(',').map(course().require);
+    const hasSolutions = values['no-solutions'] ? false : values.solutions;
+    return console.log(updateStarter(folder, { katas, hasSolutions }));
+  }
   if (existsSync(folder) && !isEmptyFolder(folder)) {
-    throw new UserError(`${folder} is not an empty folder, so nothing was written.`);
+    throw new UserError(
+      `${folder} is not an empty folder, so nothing was written. To bring a starter up to date, add --update.`,
+    );
   }
   const chosen = course().choose(values.katas?.split(',') ?? []);
   const hasSolutions = !values['no-solutions'];

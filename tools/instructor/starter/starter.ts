@@ -1,9 +1,10 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Kata } from '../../harness/course/kata';
-import { folders, readText } from '../../harness/project';
+import { folders, projectVersion, readText } from '../../harness/project';
 import { type Files, forJudging, projectFiles } from './files';
 import { manifestFiles } from './manifest';
+import { digestOf, recordFile, recordText } from './record';
 
 const learnerScripts = ['test', 'start', 'hint', 'solution', 'reset', 'trace', 'lab', 'assistant'];
 const devContainer = '.devcontainer/devcontainer.json';
@@ -22,7 +23,8 @@ export interface StarterOptions {
   hasSolutions: boolean;
 }
 
-function starterFiles({ katas, hasSolutions }: StarterOptions): Files {
+/** All but the answers. */
+export function starterFiles({ katas, hasSolutions }: StarterOptions): Files {
   const list = katas.map((kata) => `- [${kata.title}](${kata.lessonPath})`).join('\n');
   return {
     ...projectFiles(katas, [
@@ -33,9 +35,6 @@ function starterFiles({ katas, hasSolutions }: StarterOptions): Files {
       ...katas.flatMap((kata) => [kata.lessonPath, kata.hintsPath]),
       ...(hasSolutions ? [folders.solutions] : []),
     ]),
-    ...Object.fromEntries(
-      katas.map((kata) => [kata.answerPath(), readText(kata.answerPath(folders.stubs))]),
-    ),
     ...manifestFiles([...learnerScripts, hasSolutions ? 'test:solutions' : ''], instructorPackages),
     'README.md': `${readText('tools/instructor/starter/starter-readme.md')}\n${list}\n`,
     [devContainer]: readText(devContainer).replace(/katas\/.+?\.md/g, katas[0].lessonPath),
@@ -43,8 +42,24 @@ function starterFiles({ katas, hasSolutions }: StarterOptions): Files {
   };
 }
 
+/** The answers, as they are before anyone starts. */
+export function stubsFor(katas: readonly Kata[]): Files {
+  return Object.fromEntries(
+    katas.map((kata) => [kata.answerPath(), readText(kata.answerPath(folders.stubs))]),
+  );
+}
+
 export function writeStarter(folder: string, options: StarterOptions): void {
-  for (const [name, contents] of Object.entries(starterFiles(options))) {
+  const ours = starterFiles(options);
+  const katas = options.katas.map(({ id }) => id);
+  const record = recordText({
+    version: projectVersion(),
+    katas,
+    solutions: options.hasSolutions ? katas : [],
+    files: Object.fromEntries(Object.entries(ours).map(([name, text]) => [name, [digestOf(text)]])),
+  });
+  const files = { [recordFile]: record, ...ours, ...stubsFor(options.katas) };
+  for (const [name, contents] of Object.entries(files)) {
     const file = path.join(folder, name);
     mkdirSync(path.dirname(file), { recursive: true });
     writeFileSync(file, contents, { flag: 'wx' });
