@@ -15,6 +15,7 @@ const commands: Record<string, string> = {
   solution: 'learner/solution.ts',
   reset: 'learner/reset.ts',
   trace: 'learner/trace/command.ts',
+  'hand-in': 'learner/hand-in.ts',
   lab: 'learner/lab.ts',
   assistant: 'learner/assistant/command.ts',
   'test-solutions': 'learner/test-references.ts',
@@ -31,6 +32,7 @@ const commands: Record<string, string> = {
 const usage = `For learners:
   npm start, npm run hint, npm run reset   [-- kata]
   npm run solution                         [-- kata] [anyway]
+  npm run hand-in                          [-- --name "Your Name"]
   npm run trace   [-- kata or file.ts] [--spec words] [--mistake words]
                   [--out page.html]
 

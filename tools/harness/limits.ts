@@ -60,3 +60,10 @@ export const traceLimits = {
   scriptSteps: 2000,
   scriptSeconds: 10,
 };
+
+export const nameLimits = {
+  /** Of the name under which a learner hands in, or joins a board. Room for any full name. */
+  characters: 100,
+  /** At four bytes each, these fit well within the 255 bytes of a file's name. */
+  inFileName: 40,
+};

@@ -6,12 +6,22 @@ import { type Files, forJudging, projectFiles } from './files';
 import { manifestFiles } from './manifest';
 import { digestOf, recordFile, recordText } from './record';
 
-const learnerScripts = ['test', 'start', 'hint', 'solution', 'reset', 'trace', 'lab', 'assistant'];
+const learnerScripts = [
+  'test',
+  'start',
+  'hint',
+  'solution',
+  'reset',
+  'hand-in',
+  'trace',
+  'lab',
+  'assistant',
+];
 const devContainer = '.devcontainer/devcontainer.json';
 const instructorPackages = [
   'csv-parse',
   'csv-stringify',
-  'fflate',
+
   'tar',
   'whatwg-encoding',
   'yaml',
