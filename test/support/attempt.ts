@@ -36,6 +36,11 @@ export function here(): Where | undefined {
   return attempt().tracing?.here();
 }
 
+/** Like `here`, but the await that the learner's code reached last, whether or not it is over. */
+export function lastAwait(): Where | undefined {
+  return attempt().tracing?.lastAwait();
+}
+
 /** Whether this is the second run of a spec, with probes in the answer. */
 export function isProbed(): boolean {
   return attempt().tracing !== undefined;

@@ -1,5 +1,13 @@
 export type { Where } from '../../tools/harness/trace/tracing';
-export { here, isProbed, loadAnswer, promiseForAnswer, threads, timersFired } from './attempt';
+export {
+  here,
+  isProbed,
+  lastAwait,
+  loadAnswer,
+  promiseForAnswer,
+  threads,
+  timersFired,
+} from './attempt';
 export { allLists, allOrders, falsyValues, range } from './cases';
 export { FakeClock } from './clock';
 export { isSameList, lend } from './data';

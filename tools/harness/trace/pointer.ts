@@ -24,6 +24,7 @@ export class Pointer implements Listener {
   #first: Site | undefined;
   #last: Site | undefined;
   #lastCatch: Site | undefined;
+  #lastAwait: Site | undefined;
 
   constructor(
     private readonly sites: readonly Site[],
@@ -35,6 +36,7 @@ export class Pointer implements Listener {
     if (start.name === 'top level') return;
     if (kind === 'statement') this.#first ??= site;
     if (site.role === 'catch') this.#lastCatch = site;
+    if (kind === 'pause' && site.role !== 'yield') this.#lastAwait = site;
     this.#last = site;
     for (const name of site.writes ?? []) {
       this.#writers.delete(name);
@@ -71,6 +73,10 @@ export class Pointer implements Listener {
     return writer
       ? this.#spot('The result was made, and returned, here:', [writer, last])
       : this.#spot('The call ended here:', [last]);
+  }
+
+  lastAwait(): Spot | undefined {
+    return this.#lastAwait && this.#spot('Your code had last awaited here:', [this.#lastAwait]);
   }
 
   beginning(): Spot {

@@ -85,6 +85,10 @@ export class Tracing {
     return this.recorder.isOn ? this.#pointer.here() : undefined;
   }
 
+  lastAwait(): Spot | undefined {
+    return this.recorder.isOn ? (this.#pointer.lastAwait() ?? this.here()) : undefined;
+  }
+
   /** A call that the spec is watching has settled. */
   settles(outcome: { status: string }): void {
     if (!this.recorder.isOn) return;
