@@ -14,13 +14,14 @@ function isMatcherError(error: unknown): error is MatcherError {
   return isError(error) && 'matcherResult' in error && Boolean(error.matcherResult);
 }
 
-/** Two short lines for an equality. For other matchers, Jest's words without their heading. */
-function comparison({ matcherResult, message }: MatcherError): string {
+/** Two short lines for an equality, which the cause refers to. Jest's own words come after it. */
+function comparison({ matcherResult, message }: MatcherError, cause: string | undefined): string {
   const { name = '', pass, expected, actual } = matcherResult;
   if (!pass && ['toBe', 'toEqual', 'toStrictEqual'].includes(name)) {
-    return `Expected: ${show(expected)}\nReceived: ${show(actual)}`;
+    return paragraphs(`Expected: ${show(expected)}\nReceived: ${show(actual)}`, cause);
   }
-  return shorten(stripVTControlCharacters(message).replace(/^expect\(.*\n+/, ''), 600);
+  const words = stripVTControlCharacters(message).replace(/^expect\(.*\n+|(?<=\n)\n+/g, '');
+  return paragraphs(cause, shorten(words, 600));
 }
 
 function account(attempt: Attempt, error: unknown): Failure {
@@ -30,7 +31,7 @@ function account(attempt: Attempt, error: unknown): Failure {
   }
   if (isPlain && isMatcherError(error)) {
     const lines = attempt.origin(error.matcherResult.actual);
-    return { cause: paragraphs(comparison(error), attempt.diagnosis), lines };
+    return { cause: comparison(error, attempt.diagnosis), lines };
   }
   const lines = attempt.origin(error);
   const lead = lines.length > 0 ? 'Your code threw' : 'The spec could not go on:';

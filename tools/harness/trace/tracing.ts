@@ -1,3 +1,4 @@
+import { types } from 'node:util';
 import { traceLimits } from '../limits';
 import { lineOf, type Program } from '../referee/program';
 import type { Failure } from '../referee/results';
@@ -5,7 +6,7 @@ import { raceText } from '../views/trace-text';
 import type { TimelineData } from '../views/timeline-drawing';
 import { Pointer, type Spot } from './pointer';
 import type { Probed } from './probes';
-import { Recorder } from './recorder';
+import { type Listener, Recorder } from './recorder';
 import { Slips } from './slips';
 import type { Trace } from './trace';
 
@@ -39,6 +40,8 @@ export class Tracing {
   readonly #slips = new Slips();
   readonly #spots = new WeakMap<object, Spot>();
   #lastSettling: Spot | undefined;
+  /** Stands in for that in a plain Jest spec, which tells of no settling. */
+  #firstReturn: Spot | undefined;
   #timeline: Timed | undefined;
   #hasRace = false;
 
@@ -54,7 +57,7 @@ export class Tracing {
       ...probed,
       until,
       isClockFake,
-      listeners: [this.#pointer, this.#slips],
+      listeners: [this.#pointer, this.#slips, { onProbe: this.#noteReturn }],
     });
   }
 
@@ -99,6 +102,11 @@ export class Tracing {
     if (!this.#lastSettling?.slip) this.#lastSettling = spot;
   }
 
+  readonly #noteReturn: Listener['onProbe'] = (kind, { index, ending }) => {
+    if (kind !== 'return' || index !== 0 || types.isPromise(ending?.value)) return;
+    this.#firstReturn = { ...this.#pointer.settling(), slip: this.#slips.abandoned() };
+  };
+
   /** The spot of a failure. With nothing to go by, it is where the last call ended. */
   spotOf(where: Where | undefined): Spot {
     const pointer = this.#pointer;
@@ -113,7 +121,7 @@ export class Tracing {
 
   /** The failure with the lines of its spot, a slip by name, and the steps of a race. */
   illustrate(failure: Failure, program: Program, spot: Spot, stray: object | undefined): Failure {
-    const slip = this.#slips.found(stray) ?? this.#lastSettling?.slip;
+    const slip = this.#slips.found(stray) ?? (this.#lastSettling ?? this.#firstReturn)?.slip;
     const lines = (numbers: number[]): Failure['lines'] =>
       numbers.map((number) => lineOf(program, number));
     const steps = this.recorder.steps.slice(0, Math.max(0, spot.step + 1 - this.recorder.dropped));
