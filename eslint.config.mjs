@@ -16,6 +16,8 @@ function keepOut(files, folders) {
 export default defineConfig(
   // Learners own katas/. The pristine stubs are linted in test/stubs.
   { ignores: ['katas/', '.katas/', 'backups/', 'grades/', 'private/'] },
+  // These import code that is not beside them. `npm run prove` checks their types.
+  { ignores: ['solutions/*/styles/*.test.ts'] },
   js.configs.recommended,
   {
     files: ['**/*.ts'],

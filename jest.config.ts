@@ -7,7 +7,8 @@ const { existsSync } = process.getBuiltinModule('node:fs');
 const config: Config = {
   // An instructor's private specs run only when named, as in `npm test -- private`.
   roots: ['test', 'katas', 'private'].filter((folder) => existsSync(`${__dirname}/${folder}`)),
-  testRegex: '\\.spec\\.ts$',
+  // A learner's own tests under katas/ also run only when named.
+  testRegex: '\\.(spec|test)\\.ts$',
   transform: { '\\.ts$': 'ts-jest' },
   // Lets `jest --watch` and editors see which spec belongs to which kata.
   modulePaths: ['<rootDir>'],
@@ -26,8 +27,6 @@ const config: Config = {
   watchman: false,
   // The specs take milliseconds, so starting workers would cost more than it saves.
   maxWorkers: 1,
-  // Runaway code is stopped by tools/harness/referee. A timeout would only fail a paused debugger.
-  testTimeout: 24 * 60 * 60 * 1000,
 };
 
 module.exports = config;

@@ -21,6 +21,7 @@ export {
   resultOf,
   rule,
 } from './expectations';
+export { expectCaught, expectSoundTests } from './findings';
 export { endingOf, observe, type Outcome } from './outcome';
 export { ifItFails } from './plain-jest';
 export { play, type Played, whileWaitingFor } from './play';

@@ -6,6 +6,8 @@ const config: Config = {
   rootDir: '../..',
   roots: ['<rootDir>/test', '<rootDir>/tools'],
   testRegex: '\\.test\\.ts$',
+  // Those are the starting files of the test katas.
+  testPathIgnorePatterns: ['/test/stubs/'],
   transform: { '\\.ts$': 'ts-jest' },
   setupFilesAfterEnv: ['<rootDir>/tools/dev/testing/clean-up.ts'],
   injectGlobals: false,

@@ -32,6 +32,18 @@ export const answerLimits = {
   outputLineLength: 200,
 };
 
+/** For the learner's tests in a test kata, beside `answerLimits`. */
+export const trialLimits = {
+  /** All the runs of one test file together. A good file needs under 100 ms. */
+  cpuMs: 5000,
+  /** Each fake timer that an async advance fires takes a turn. More is a chain without end. */
+  turnsPerTest: 20_000,
+  /** A real timer this short only waits for the next turn. A longer one is a real wait. */
+  realTimerMs: 1,
+  /** The real time that a test may let pass in such short waits, or by reading a clock. */
+  realMsPerTest: 50,
+};
+
 export const judgeLimits = {
   /** A judge process keeps the code of every answer that it has run. */
   runsPerProcess: 50,

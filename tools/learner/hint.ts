@@ -10,6 +10,7 @@ import { paragraphs, wrap } from '../harness/text';
 import { paint } from '../harness/views/terminal';
 import { readState, writeState } from '../harness/course/progress';
 import { asPlainText } from '../harness/markdown';
+import { hintsForBug } from './bug-hints';
 import { currentKata, namedKata, verdictNow } from './current';
 import { hasSolution } from './solution';
 
@@ -35,12 +36,15 @@ export function nextHint(kata: Kata, verdict: Verdict | undefined): string {
     const all = groups.flatMap((group) => textsOf(kata, group));
     return paragraphs(`${kata.title} is green, so here are all its hints.`, ...all);
   }
-  const name = verdict && failedSpecs(verdict).at(0)?.name;
+  const { name, failure } = (verdict && failedSpecs(verdict).at(0)) ?? {};
   const group = (name && groupFor(groups, stepOf(kata, name), partOf(kata, name))) || groups[0];
-  const shown = textsOf(kata, group);
+  const bug = failure?.bug;
+  const hints = bug ? hintsForBug(kata, bug, group.hints) : group.hints;
+  const shown = textsOf(kata, { ...group, hints });
 
   // The first group is counted under the kata's id, as a kata's hints were before it had steps.
-  const key = group === groups[0] ? kata.id : [kata.id, group.step, group.part].join(' ').trim();
+  const key =
+    group === groups[0] ? kata.id : [kata.id, group.step, group.part ?? bug].join(' ').trim();
   const given = readState('hints.json');
   const before = Number.isInteger(given[key]) ? Math.max(0, given[key] as number) : 0;
   if (before >= shown.length) {

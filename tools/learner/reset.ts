@@ -1,8 +1,15 @@
-import { constants, copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import {
+  constants,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  writeFileSync,
+} from 'node:fs';
 import path from 'node:path';
 import { readArguments } from '../harness/arguments';
 import type { Kata } from '../harness/course/kata';
-import { folders, inProject } from '../harness/project';
+import { folders, inProject, readText } from '../harness/project';
 import { findAnswerFile, readAnswer } from '../harness/course/answers';
 import { currentKata, namedKata } from './current';
 
@@ -20,9 +27,22 @@ function backUp(kata: Kata, file: string): string {
   }
 }
 
+/** A learner may have broken the given code, to see their tests fail. */
+function restoreGivenCode(kata: Kata): void {
+  const [file, pristine] = [inProject(kata.codePath()), inProject(kata.codePath(folders.stubs))];
+  if (existsSync(file)) {
+    if (readText(file) === readText(pristine)) return;
+    console.log(`Your version of ${kata.codePath()} is kept in ${backUp(kata, file)}`);
+  }
+  mkdirSync(path.dirname(file), { recursive: true });
+  writeFileSync(file, readFileSync(pristine));
+  console.log(`${kata.codePath()} is the given code again.`);
+}
+
 export async function run(args: string[]): Promise<void> {
   const { positionals } = readArguments(args, {});
   const kata = namedKata(positionals) ?? (await currentKata());
+  if (kata.kind === 'test') restoreGivenCode(kata);
   if (readAnswer(kata).source === readAnswer(kata, folders.stubs).source) {
     return console.log(`${kata.answerPath()} is already the stub.`);
   }

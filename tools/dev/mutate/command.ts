@@ -41,7 +41,10 @@ async function mutate(engine: Engine, kata: Kata): Promise<string[]> {
 }
 
 export async function run(args: string[]): Promise<void> {
-  const chosen = course().choose(args);
+  // A test kata's specs judge tests, and its reference is one. Its bugs are its mutants.
+  const chosen = course()
+    .choose(args)
+    .filter(({ kind }) => kind !== 'test');
   const engine = await Engine.start(specsOf(chosen), { reusesProcesses: true, probing: 'none' });
   for (const kata of chosen) {
     for (const problem of await mutate(engine, kata)) {

@@ -14,6 +14,7 @@ import { bandOf } from '../../harness/course/bands';
 import { bankClaims, type Claim, roundClaims } from './claims';
 import { lessonProblems } from './lessons';
 import { shapeProblems } from './shape';
+import { testKataProblems } from './test-katas';
 import { lineReport } from './lines';
 
 const options = {
@@ -75,15 +76,12 @@ export async function run(args: string[]): Promise<void> {
   const passing = claims.filter((_, index) => verdicts[index].status === 'passed');
   if (values.deep) problems.push(...(await deepProblems(passing, chosen)));
   if (round === undefined) {
-    for (const kata of chosen) {
-      const { specs } = verdicts[claims.findIndex(({ answer }) => answer.kata === kata)];
-      problems.push(
-        ...shapeProblems(
-          kata,
-          specs.map(({ name }) => name),
-        ),
+    const specNamesOf = (kata: Kata): string[] =>
+      verdicts[claims.findIndex(({ answer }) => answer.kata === kata)].specs.map(
+        ({ name }) => name,
       );
-    }
+    problems.push(...chosen.flatMap((kata) => shapeProblems(kata, specNamesOf(kata))));
+    problems.push(...(await testKataProblems(chosen, claims, specNamesOf)));
     problems.push(...(await lessonProblems(chosen)));
   }
   if (claims.length === 0) problems.push(`${round} holds no folder that is named after a kata.`);

@@ -31,6 +31,8 @@ export class Kata {
   readonly lessonPath: string;
   readonly hintsPath: string;
   readonly specPath: string;
+  /** Of a test kata: the folder of its other right implementations and its bugs. */
+  readonly implementationsPath: string;
 
   /** `id` is as in `04-bounded-pool`. */
   constructor(readonly id: string) {
@@ -47,10 +49,16 @@ export class Kata {
     this.lessonPath = `${folders.learner}/${id}/README.md`;
     this.hintsPath = `${folders.learner}/${id}/hints.md`;
     this.specPath = `test/${id}.spec.ts`;
+    this.implementationsPath = `test/implementations/${id}`;
   }
 
   /** The file that the learner writes, or its twin among the solutions or the stubs. */
   answerPath(folder: string = folders.learner): string {
     return `${folder}/${this.id}/${this.slug}${this.kind === 'test' ? '.test' : ''}.ts`;
+  }
+
+  /** The code itself. In a test kata it is given, and in any other it is the answer. */
+  codePath(folder: string = folders.learner): string {
+    return `${folder}/${this.id}/${this.slug}.ts`;
   }
 }

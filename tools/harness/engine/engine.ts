@@ -8,8 +8,8 @@ import { judgingDigest, readState, writeState } from '../course/progress';
 import { type Verdict, verdictOn } from '../course/verdict';
 import { judgeLimits } from '../limits';
 import { inProject } from '../project';
-import { compile } from '../referee/compile';
 import type { Probing } from '../referee/referee';
+import { programOf } from '../trial/prepare';
 import { bundleJudge, type SpecFiles } from './bundle';
 import { type FileResults, JudgeProcess, NotJudged } from './judge-process';
 import type { Request } from './protocol';
@@ -86,7 +86,7 @@ export class Engine {
     const own: JudgeProcess[] = [];
     const stop = (): void => own.forEach((judge) => judge.kill());
     const programs = answers.map((answer) =>
-      compile(answer, path.join(this.#folder, path.basename(answer.kata.answerPath()))),
+      programOf(answer, path.join(this.#folder, path.basename(answer.kata.answerPath()))),
     );
     const files = answers.map((): FileResults[] => []);
     // Every public file comes first. An answer can then carry nothing from a private one to them.

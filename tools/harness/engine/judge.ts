@@ -5,7 +5,8 @@ import { lockDown } from '../referee/lock-down';
 import type { Program } from '../referee/program';
 import { realMs } from '../referee/real';
 import { bridgeForSpecs } from '../referee/realm';
-import { nameOf, Referee } from '../referee/referee';
+import { nameOf } from '../referee/referee';
+import { refereeFor } from '../trial/trial-referee';
 import { countAssertions, jest } from './jest-globals';
 import type { Report, Request } from './protocol';
 import { watchForTampering } from './tamper-check';
@@ -35,7 +36,7 @@ async function runDeclared(
   { depth, probing }: Request,
   workerScript?: string,
 ): Promise<void> {
-  const referee = new Referee({
+  const referee = refereeFor({
     program,
     depth,
     probing,

@@ -6,17 +6,17 @@ import { folderUnderTest, readAnswer } from '../course/answers';
 import { course } from '../course/course';
 import { verdictOn } from '../course/verdict';
 import { inProject } from '../project';
-import { compile } from '../referee/compile';
 import { bridgeForSpecs } from '../referee/realm';
-import { Referee } from '../referee/referee';
 import type { SpecResult } from '../referee/results';
 import { workerScript } from '../referee/worker-script';
+import { programOf } from '../trial/prepare';
+import { refereeFor } from '../trial/trial-referee';
 import { logsText } from '../views/failure';
 import { outcomes } from './run-plan';
 
 /** Jest's Node environment, with a referee between the specs and the answer. */
 export class KataEnvironment extends TestEnvironment {
-  readonly handleTestEvent: (event: Circus.Event) => Promise<void>;
+  readonly handleTestEvent: (event: Circus.Event, state: Circus.State) => Promise<void>;
 
   constructor(config: JestEnvironmentConfig, context: EnvironmentContext) {
     super(config, context);
@@ -27,8 +27,8 @@ export class KataEnvironment extends TestEnvironment {
     bridgeForSpecs.runInContext(this.getVmContext() as Context);
     const answer = readAnswer(kata, folderUnderTest());
     const results: (SpecResult | undefined)[] = [];
-    const referee = new Referee({
-      program: compile(answer, inProject(answer.file)),
+    const referee = refereeFor({
+      program: programOf(answer, inProject(answer.file)),
       globals: this.global,
       depth: 1,
       probing: 'failures',
@@ -36,7 +36,9 @@ export class KataEnvironment extends TestEnvironment {
       onResult: (result) => results.push(result),
     });
 
-    this.handleTestEvent = async (event) => {
+    this.handleTestEvent = async (event, state) => {
+      // The referee stops runaway code. A timeout would only fail a paused debugger.
+      if (event.name === 'run_start') state.testTimeout = 2 ** 30;
       await referee.handleEvent(event);
       if (event.name !== 'run_finish') return;
       const verdict = verdictOn(answer, results);

@@ -14,6 +14,7 @@ import {
   titleWidth,
   whereToWork,
 } from '../views/terminal';
+import { isOwnTest, ownTestReport } from './own-tests';
 import { type Outcome, outcomes, publicKataOf } from './run-plan';
 
 interface Row extends Outcome {
@@ -33,7 +34,9 @@ export class KataReporter implements Reporter {
 
   onTestResult(test: Test, result: TestResult): void {
     const [kata, outcome] = [course().ofSpec(test.path), outcomes.get(test.path)];
-    if (!kata || !outcome || result.testExecError) {
+    if (isOwnTest(test)) {
+      this.#stream.write(`${ownTestReport(result)}\n`);
+    } else if (!kata || !outcome || result.testExecError) {
       this.#stream.write(`${test.path}\n${result.failureMessage ?? 'passed'}\n`);
     } else if (outcome.verdict.specs.length > 0) {
       this.#rows.push({ ...outcome, kata, isPrivate: !publicKataOf(test) });
@@ -41,6 +44,8 @@ export class KataReporter implements Reporter {
   }
 
   onRunComplete(_contexts: unknown, results: AggregatedResult): void {
+    const files = results.testResults.map(({ testFilePath }) => ({ path: testFilePath }));
+    if (files.length > 0 && files.every(isOwnTest)) return;
     const rows = this.#rows;
     const skipped = results.numPendingTests + results.numTodoTests;
     if (results.numRuntimeErrorTestSuites > 0) {

@@ -2,6 +2,7 @@ import { createEmptyTestResult, type TestEvents, type TestResult } from '@jest/t
 import JestRunner, { type Test, type TestWatcher } from 'jest-runner';
 import type { Verdict } from '../course/verdict';
 import { failureText } from '../views/failure';
+import { asOrdinary, isOwnTest } from './own-tests';
 import { outcomes, standIns } from './run-plan';
 
 type Listener<Name extends keyof TestEvents> = (data: TestEvents[Name]) => void | Promise<void>;
@@ -20,7 +21,9 @@ export class KataRunner extends JestRunner {
       const outcome = await standIns.get(test);
       outcomes.delete(test.path);
       if (!outcome) {
-        await super.runTests([test], watcher, { serial: true });
+        await super.runTests([isOwnTest(test) ? asOrdinary(test) : test], watcher, {
+          serial: true,
+        });
         continue;
       }
       outcomes.set(test.path, outcome);

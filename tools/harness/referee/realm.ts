@@ -31,8 +31,14 @@ const { DONT_CONTEXTIFY } = vm.constants as unknown as { DONT_CONTEXTIFY: vm.Con
 
 /** A global object of the learner's own: what they patch there reaches no spec. */
 export function createRealm(): Globals {
-  const realm = vm.createContext(DONT_CONTEXTIFY);
+  const realm = createBareRealm();
   bridgeForAnswers.runInContext(realm);
+  return realm;
+}
+
+/** As in stock Jest, an error of Node's is no `instanceof Error` here. */
+export function createBareRealm(): Globals {
+  const realm = vm.createContext(DONT_CONTEXTIFY);
   // Node 20 adds these to its own realm only. `await using` needs them.
   for (const name of ['dispose', 'asyncDispose'] as const) {
     Reflect.defineProperty((realm as Globals).Symbol, name, { value: Symbol[name] });

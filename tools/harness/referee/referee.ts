@@ -16,7 +16,7 @@ import type { SpecFunction } from './spec-watch';
  */
 export type Probing = 'none' | 'first failure' | 'failures' | 'steps' | 'check';
 
-type RefereeOptions = Omit<AttemptOptions, 'realm' | 'isSuspect' | 'holding'> & {
+export type RefereeOptions = Omit<AttemptOptions, 'realm' | 'isSuspect' | 'holding'> & {
   probing: Probing;
   /** Called for every spec in turn, with undefined for one that is skipped. */
   onResult: (result: SpecResult | undefined) => void;

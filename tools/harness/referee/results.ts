@@ -35,6 +35,8 @@ export interface Failure {
   picture?: Picture;
   /** Where the fault lies within one turn, the steps of that turn. */
   race?: string;
+  /** In a test kata, the number of the missed bug that this describes. */
+  bug?: number;
 }
 
 export interface SpecResult {

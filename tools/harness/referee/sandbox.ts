@@ -39,7 +39,8 @@ export class Sandbox {
   readonly timers: Timers;
   readonly output: Output;
   readonly #program: Program;
-  readonly #modules: Map<string, unknown>;
+  /** All that the code may import, by name. */
+  readonly modules: Map<string, unknown>;
   #waitBudgetMs: number;
 
   constructor(private readonly options: SandboxOptions) {
@@ -56,7 +57,7 @@ export class Sandbox {
     const timers = callbackTimers(this.timers, promises);
     const process = this.#process();
     const performance = forwardTo(() => globals.performance);
-    this.#modules = allowedImports({ timers, promises, performance, process, threads });
+    this.modules = allowedImports({ timers, promises, performance, process, threads });
 
     for (const name of [...sharedGlobals, 'Date']) {
       // Fetched when asked for: Node loads several on first use, and a spec may yet fake Date.
@@ -87,7 +88,7 @@ export class Sandbox {
     const scope = {
       module,
       exports: module.exports,
-      require: this.#require,
+      require: this.require,
       __filename: file,
       __dirname: path.dirname(file),
       __guard: this.guard.step,
@@ -119,11 +120,11 @@ export class Sandbox {
     return result;
   };
 
-  readonly #require = (name: string): unknown =>
-    this.#modules.get(String(name).replace(/^node:/, '')) ??
+  readonly require = (name: string): unknown =>
+    this.modules.get(String(name).replace(/^node:/, '')) ??
     this.refuse(
       `Kata code cannot import ${show(name)}. An answer is one file, and files and the network ` +
-        `are passed in to it. It may import these Node modules: ${[...this.#modules.keys()].join(', ')}.`,
+        `are passed in to it. It may import these modules: ${[...this.modules.keys()].join(', ')}.`,
       'unusable',
     );
 

@@ -45,7 +45,7 @@ function isOurs(error: unknown): boolean {
 }
 
 /** Becomes the only listener for a process event. Returns a function that undoes that. */
-function takeOver(
+export function takeOver(
   event: string,
   listener: (value: unknown, promise: object) => unknown,
 ): () => void {

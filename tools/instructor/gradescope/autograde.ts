@@ -56,7 +56,7 @@ function testsOf(grade: KataGrade): object[] {
   const score = publicScore(grade);
   const excuse =
     verdict.status === 'missing'
-      ? `No ${kata.slug}.ts was found in your submission.`
+      ? `No ${path.basename(kata.answerPath())} was found in your submission.`
       : 'This is the untouched stub.';
   return verdict.specs.map(({ name, failure, logs, isPrivate }, index) => ({
     number: `${Number(kata.number)}.${index + 1}`,

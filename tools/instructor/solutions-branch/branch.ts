@@ -34,7 +34,7 @@ function solvedTree(commit: string): string {
   const scratch = mkdtempSync(path.join(os.tmpdir(), 'async-katas-'));
   const env = { GIT_INDEX_FILE: path.join(scratch, 'index') };
   const reference = new RegExp(
-    `^(\\d+) blob (\\w+)\\t${folders.solutions}/(\\d\\d-(.+)/\\4\\.ts)$`,
+    `^(\\d+) blob (\\w+)\\t${folders.solutions}/(\\d\\d-(.+)/\\4(?:\\.test)?\\.ts)$`,
     'gm',
   );
   try {

@@ -7,9 +7,13 @@ import { filesIn, folders, inProject } from '../../harness/project';
 export type Files = Record<string, Buffer | string>;
 
 /** Whether only this kata needs the file. */
-function belongsTo({ id, slug, specPath, extras }: Kata, file: string): boolean {
+function belongsTo(
+  { id, slug, specPath, implementationsPath, extras }: Kata,
+  file: string,
+): boolean {
   const places = [
     specPath,
+    implementationsPath,
     ...Object.values(folders).map((folder) => `${folder}/${id}`),
     ...extras,
   ];

@@ -45,6 +45,11 @@ export function starterFiles({ katas, hasSolutions }: StarterOptions): Files {
       ...katas.flatMap((kata) => [kata.lessonPath, kata.hintsPath]),
       ...(hasSolutions ? [folders.solutions] : []),
     ]),
+    ...Object.fromEntries(
+      katas
+        .filter(({ kind }) => kind === 'test')
+        .map((kata) => [kata.codePath(), readText(kata.codePath(folders.stubs))]),
+    ),
     ...manifestFiles([...learnerScripts, hasSolutions ? 'test:solutions' : ''], instructorPackages),
     'README.md': `${readText('tools/instructor/starter/starter-readme.md')}\n${list}\n`,
     [devContainer]: readText(devContainer).replace(/katas\/.+?\.md/g, katas[0].lessonPath),

@@ -1,0 +1,169 @@
+import { answerLimits, trialLimits } from '../limits';
+import { cpuMs } from '../referee/real';
+import type { Failure, FaultKind, Line } from '../referee/results';
+import { paragraphs, plural } from '../text';
+import { type RunOptions, type RunResult, runTests, type TestResult } from './run';
+import type { Subject, TestProgram } from './test-program';
+
+/** What came of running a learner's tests on every implementation. */
+export interface Findings {
+  /** Why the tests cannot be trusted. While there is one, no bug counts as caught. */
+  objection?: Failure;
+  fault?: FaultKind;
+  /** For each bug, what to say if it was missed. */
+  misses: (Failure | undefined)[];
+  /** What the tests printed on the given code. */
+  logs: string[];
+}
+
+type Objection = Pick<Findings, 'objection' | 'fault'>;
+
+const words = {
+  noTests: 'No test has run yet. Write one with test(name, () => { ... }).',
+  noAssertion:
+    'No test has checked anything yet. Call the code, and then use expect on what it did.',
+  dependsOnEarlier:
+    'This test passes when it runs alone, so an earlier test leaves something behind: a pending ' +
+    'timer, the calls of a shared mock, or a shared object. Make each afresh in beforeEach.',
+  unsteady:
+    'Your tests gave two results on the same code, so they depend on chance or on an earlier ' +
+    'run. A test counts only if it gives the same result every time.',
+  overFitted: 'Assert only what the contract says, so that the code is free to change.',
+  waiting: 'Not tried yet. First your tests must pass on right code.',
+  alsoMissed: 'Your tests miss this bug too. It is described once they catch the earlier ones.',
+  noOwnAssertion:
+    'does fail on it, but not by an assertion of its own: it hangs, leaves a rejection ' +
+    'unhandled, or has no expect. Assert on what should have happened by then.',
+};
+
+const isUnsound = ({ isFailed, slip }: TestResult): boolean => isFailed || slip !== undefined;
+
+function linesOf(test: TestResult): Line[] {
+  const { lines = [] } = test.slip ?? test.thrown ?? {};
+  return lines.length > 0 ? lines : test.lines();
+}
+
+function shuffled<T>(items: readonly T[]): T[] {
+  const ranked = items.map((item) => ({ item, rank: Math.random() }));
+  return ranked.sort((a, b) => a.rank - b.rank).map(({ item }) => item);
+}
+
+/** Runs a learner's tests on right code, where they must pass, and on each bug. */
+export class Trial {
+  readonly #untilCpuMs = cpuMs() + trialLimits.cpuMs;
+  #share = 1;
+
+  constructor(
+    private readonly program: TestProgram,
+    private readonly onPulse?: () => void,
+  ) {}
+
+  async hold(): Promise<Findings> {
+    const { problem, given, bugs } = this.program;
+    const stopped = (objection: Objection, logs: string[]): Findings => ({
+      ...objection,
+      misses: bugs.map(() => ({ cause: words.waiting, lines: [] })),
+      logs,
+    });
+    if (problem) return stopped({ objection: problem, fault: 'unusable' }, []);
+
+    const first = await this.#run(given, { isEnough: isUnsound });
+    const early = (await this.#objectionTo(given, first)) ?? emptiness(first);
+    if (early) return stopped(early, first.logs);
+
+    const asserting = first.tests.filter((test) => test.hasAssertion).map(({ name }) => name);
+    const catches = ({ name, thrown, isFailed }: TestResult): boolean =>
+      isFailed && thrown !== undefined && asserting.includes(name);
+    const runs = await this.#runInSecretOrder(catches);
+    const runsOf = (subject: Subject): RunResult[] => runs.get(subject) ?? [];
+    const late = await this.#objectionToRuns(runsOf);
+    if (late) return stopped(late, first.logs);
+
+    const missed = bugs.filter((bug) => !runsOf(bug).every(({ tests }) => tests.some(catches)));
+    const misses = bugs.map((bug, index): Failure | undefined => {
+      if (!missed.includes(bug)) return undefined;
+      if (bug !== missed[0]) return { cause: words.alsoMissed, lines: [] };
+      return { ...missOf(bug, runsOf(bug)[0], first.skipped), bug: index + 1 };
+    });
+    return { misses, logs: first.logs };
+  }
+
+  /** An honest test cannot notice the order. One that counts its runs cannot know it. */
+  async #runInSecretOrder(catches: RunOptions['isEnough']): Promise<Map<Subject, RunResult[]>> {
+    const { given, otherRight, bugs } = this.program;
+    const runs = new Map<Subject, RunResult[]>();
+    for (const subject of shuffled([given, ...otherRight, ...bugs])) {
+      const isEnough = bugs.includes(subject) ? catches : isUnsound;
+      runs.set(subject, [...(runs.get(subject) ?? []), await this.#run(subject, { isEnough })]);
+    }
+    return runs;
+  }
+
+  async #objectionToRuns(
+    runsOf: (subject: Subject) => RunResult[],
+  ): Promise<Objection | undefined> {
+    const { given, otherRight } = this.program;
+    for (const subject of [given, ...otherRight]) {
+      const found = await this.#objectionTo(subject, runsOf(subject)[0]);
+      if (!found) continue;
+      const isUnsteady = subject === given && found.fault !== 'runaway';
+      return isUnsteady ? { objection: { cause: words.unsteady, lines: [] } } : found;
+    }
+    return undefined;
+  }
+
+  async #run(subject: Subject, options: Partial<RunOptions>): Promise<RunResult> {
+    const { program, onPulse } = this;
+    const limits = { share: this.#share, untilCpuMs: this.#untilCpuMs };
+    const result = await runTests({ program, subject, onPulse, ...limits, ...options });
+    if (result.fault?.kind === 'runaway') this.#share = answerLimits.suspectShare;
+    return result;
+  }
+
+  /** What is wrong with a run on right code, if anything. */
+  async #objectionTo(
+    subject: Subject,
+    { tests, fault }: RunResult,
+  ): Promise<Objection | undefined> {
+    const isGiven = subject === this.program.given;
+    const defence =
+      !isGiven && `That one keeps the contract too. ${subject.description} ${words.overFitted}`;
+    const where = isGiven ? 'the given code' : 'another right implementation';
+    const test = tests.find(isUnsound);
+    if (!test) {
+      const cause = paragraphs(!isGiven && `On ${where}:`, fault?.message, defence);
+      return fault && { objection: { cause, lines: fault.lines }, fault: fault.kind };
+    }
+    const { name, slip, thrown, suspicion } = test;
+    const { cause = 'A beforeAll hook failed.' } = slip ?? thrown ?? {};
+    const alone = test !== tests[0] && (await this.#run(subject, { only: name }));
+    const isVictim = alone && alone.tests.length > 0 && !alone.tests.some(isUnsound);
+    const lead =
+      slip && isGiven
+        ? `Your test "${name}" has a slip.`
+        : `Your test "${name}" fails on ${where}${isGiven ? ', which is right' : ''}.`;
+    const advice = isVictim ? words.dependsOnEarlier : !slip && suspicion;
+    return {
+      objection: {
+        cause: paragraphs(lead, advice, !advice && defence, cause.trim()),
+        lines: linesOf(test),
+      },
+    };
+  }
+}
+
+function emptiness({ tests, usesCode }: RunResult): Objection | undefined {
+  if (usesCode && tests.some(({ hasAssertion }) => hasAssertion)) return undefined;
+  return { objection: { cause: tests.length > 0 ? words.noAssertion : words.noTests, lines: [] } };
+}
+
+function missOf({ description }: Subject, { tests, fault }: RunResult, skipped: number): Failure {
+  const near = tests.find(({ isFailed }) => isFailed);
+  const cause = paragraphs(
+    `No assertion of yours fails on code with this bug:\n${description}`,
+    near && `Your test "${near.name}" ${words.noOwnAssertion}`,
+    !near && fault && `Your tests had to be stopped on it, which is no catch. ${fault.message}`,
+    skipped > 0 && `${plural(skipped, 'test')} did not run. Is there a .skip or an .only?`,
+  );
+  return { cause, lines: near ? linesOf(near) : (fault?.lines ?? []) };
+}
