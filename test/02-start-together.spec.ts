@@ -1,4 +1,4 @@
-import { beforeEach, describe, jest, test } from '@jest/globals';
+import { beforeEach, describe, expect, jest, test } from '@jest/globals';
 import { errorsOfEachKind } from './scenarios/errors';
 import { workFor } from './scenarios/fake-work';
 import { expectEachCallAfresh } from './scenarios/repeated-calls';
@@ -19,6 +19,7 @@ import {
   expectNothingLeft,
   expectThat,
   falsyValues,
+  ifItFails,
   loadAnswer,
   play,
   range,
@@ -31,6 +32,11 @@ import {
 } from './support';
 
 const kata = loadAnswer<typeof import('katas/02-start-together/start-together')>();
+
+/** The plans are durations in ms: for the meeting, the unread count and the weather. */
+const runTrio = (...plans: Plan[]) => runBriefing(kata.loadBriefing, plans);
+/** The plans are durations in ms. The requests answer 'A', 'B', 'C' and so on. */
+const runAll = (...plans: Plan[]) => runList(kata.loadAll, plans);
 
 const offline = new Error('server offline');
 const tooLate = new Error('a later failure');
@@ -57,251 +63,291 @@ beforeEach(() => {
   jest.useFakeTimers(virtualClock);
 });
 
-describe('loadBriefing', () => {
-  /** The plans are durations in ms: for the meeting, the unread count and the weather. */
-  const load = (...plans: Plan[]) => runBriefing(kata.loadBriefing, plans);
+describe('step 1, all at once', () => {
+  describe('loadBriefing', () => {
+    // The first two specs are plain Jest, to copy into your own projects.
+    test('calls each source once, since a declared function has not started', async () => {
+      const reply = <T>(value: T) =>
+        jest.fn(() => new Promise<T>((resolve) => setTimeout(resolve, 10, value)));
+      const sources = {
+        fetchMeeting: reply('stand-up'),
+        fetchUnread: reply(7),
+        fetchWeather: reply('rain'),
+      };
 
-  test('calls each source once, since a declared function has not started', async () => {
-    const run = await load(10, 10, 10);
+      // Not awaited yet: nothing can end until the test moves the clock.
+      const result = kata.loadBriefing(sources);
+      await jest.advanceTimersByTimeAsync(100);
 
-    resultOf(run.call);
-    expectEachCalledOnce(run);
-  });
-
-  test('resolves with the three answers, each under its own name', async () => {
-    const run = await load(30, 10, 20);
-
-    const result = resultOf(run.call);
-    expectNoEarlyEnd(run);
-    expectThat(
-      result,
-      'Is each answer awaited, and put under its own name? Promise.all keeps the order of its list.',
-    ).toEqual(briefing);
-  });
-
-  test('★ three 10 s requests take 10 s, not 30 s', async () => {
-    for (const ms of [10_000, 10]) {
-      const { call, peak } = await load(ms, ms, ms);
-
-      resultOf(call);
-      rule(
-        peak >= 3,
-        `All 3 requests could be under way at once, but at most ${peak} ${peak === 1 ? 'was' : 'were'}. An await holds up the calls below it. Make all three calls first, and await afterwards.`,
-      );
-    }
-  });
-
-  test('adds no wait of its own, before the requests or after them', async () => {
-    const run = await load(30, 10, 20);
-
-    resultOf(run.call);
-    expectPromptStart(run);
-    expectPromptEnd(run);
-  });
-
-  test('rejects as soon as a request fails, while an earlier one is still running', async () => {
-    const run = await load(30, { ms: 10, fails: offline }, 20);
-
-    expectFailure(run.call, offline, 'Is the failure caught and dropped, or wrapped in another?');
-    expectPromptEnd(run);
-  });
-
-  test('keeps two overlapping briefings apart', async () => {
-    const timeline = new Timeline('two briefings at once');
-    const loadFor = (name: string, ms: number) =>
-      kata.loadBriefing({
-        fetchMeeting: () => timeline.work(`${name}'s meeting`, ms, () => name),
-        fetchUnread: () => timeline.work(`${name}'s unread`, 30, () => ms),
-        fetchWeather: () => timeline.work(`${name}'s weather`, 40, () => name),
-      });
-
-    const call = await play(() => Promise.all([loadFor('Ada', 10), loadFor('Bo', 20)]), {
-      ifStuck: shared,
+      expect(sources.fetchMeeting).toHaveBeenCalledTimes(1);
+      expect(sources.fetchUnread).toHaveBeenCalledTimes(1);
+      expect(sources.fetchWeather).toHaveBeenCalledTimes(1);
+      await result;
     });
 
-    expectThat(resultOf(call), shared).toEqual([
-      { meeting: 'Ada', unread: 10, weather: 'Ada' },
-      { meeting: 'Bo', unread: 20, weather: 'Bo' },
-    ]);
-  });
+    test('★ resolves with the three answers, each under its own name', async () => {
+      const onSettled = jest.fn();
+      const call = kata.loadBriefing({
+        fetchMeeting: () => new Promise((resolve) => setTimeout(resolve, 30, 'stand-up')),
+        fetchUnread: () => new Promise((resolve) => setTimeout(resolve, 10, 7)),
+        fetchWeather: () => new Promise((resolve) => setTimeout(resolve, 20, 'rain')),
+      });
+      const result = Promise.resolve(call).finally(onSettled);
 
-  test('makes the requests afresh for each call, even with the same sources', () =>
-    expectEachCallAfresh({
-      startsAfter: { fetchMeeting: 0, fetchUnread: 0, fetchWeather: 0 },
-      prepare(work) {
-        const sources = {
-          fetchMeeting: () => work('fetchMeeting').then(String),
-          fetchUnread: () => work('fetchUnread'),
-          fetchWeather: () => work('fetchWeather').then(String),
-        };
-        return () => kata.loadBriefing(sources);
-      },
-      resultFor: (at) => ({ meeting: `${at}`, unread: at, weather: `${at}` }),
-    }));
+      await jest.advanceTimersByTimeAsync(29);
+      expect(onSettled).not.toHaveBeenCalled();
 
-  test('finds each source by its name, whatever the order of the keys', async () => {
-    const run = await runBriefing(kata.loadBriefing, [10, 10, 10], [2, 0, 1]);
+      await jest.advanceTimersByTimeAsync(100);
+      expect(await result).toEqual({ meeting: 'stand-up', unread: 7, weather: 'rain' });
+    });
 
-    expectThat(
-      resultOf(run.call),
-      'An object can list its keys in any order, and Object.values follows that order.',
-    ).toEqual(briefing);
-  });
-
-  test('passes on falsy answers and failures as they are', async () => {
-    expectContractKept(await load(...['', 0, ''].map((gives) => ({ ms: 10, gives }))));
-    for (const fails of [undefined, ...errorsOfEachKind]) {
-      expectContractKept(await load(0, 10, { ms: 0, fails }));
-    }
-  });
-
-  test('keeps the contract for every order of answers and failures', async () => {
-    for (const plans of [...everyTrio, ...twoFailures]) expectContractKept(await load(...plans));
-    expectContractKept(await load(10, 3_600_000, 20));
-  });
-
-  test('keeps the contract when requests end in one turn, a few microtasks apart', async () => {
-    // Two that end alike hide no failure. Beside a pair, the third request takes each place in turn.
-    const mixed = [...schedules({ things: [2, 3], seeded: 0 })].filter(
-      ({ things }) => things[0].isFailing !== things[1].isFailing,
+    ifItFails(
+      'calls each source once, since a declared function has not started',
+      ...['fetchMeeting', 'fetchUnread', 'fetchWeather'].map(
+        (name) =>
+          `Those are the calls of ${name}. Declaring an async function starts nothing, and each call, with (), is a new request. Call it once, and keep the promise.`,
+      ),
     );
-    for (const [index, { things }] of mixed.entries()) {
-      const plans = things.map(workFor);
-      if (plans.length === 2) plans.splice(index % 3, 0, { ms: 0 });
-      expectContractKept(await load(...plans));
-    }
+    ifItFails(
+      '★ resolves with the three answers, each under its own name',
+      'Your call settled before the last answer, which takes 30 ms. Is every promise awaited? A call alone waits for nothing, and nor does forEach or map.',
+      'Is each answer awaited, and put under its own name? Promise.all keeps the order of its list.',
+    );
+
+    test('★ three 10 s requests take 10 s, not 30 s', async () => {
+      for (const ms of [10_000, 10]) {
+        const { call, peak } = await runTrio(ms, ms, ms);
+
+        resultOf(call);
+        rule(
+          peak >= 3,
+          `All 3 requests could be under way at once, but at most ${peak} ${peak === 1 ? 'was' : 'were'}. An await holds up the calls below it. Make all three calls first, and await afterwards.`,
+        );
+      }
+    });
+  });
+
+  describe('loadAll', () => {
+    test('calls each request once, since Promise.all starts nothing', async () => {
+      const run = await runAll(10, 10);
+
+      resultOf(run.call);
+      expectEachCalledOnce(run);
+    });
+
+    test('★ waits for the answers', async () => {
+      const run = await runAll(10, 20);
+
+      const answers = resultOf(run.call);
+      expectNoEarlyEnd(run);
+      expectThat(answers, 'Resolve with the answers themselves, one for each request.').toEqual([
+        'A',
+        'B',
+      ]);
+    });
+
+    test('★ has every request under way at once', async () => {
+      for (const count of [4, 2, 7]) {
+        const { call, peak } = await runAll(...Array<Plan>(count).fill(10_000));
+
+        resultOf(call);
+        rule(
+          peak >= count,
+          `All ${count} requests could be under way at once, but at most ${peak} ${peak === 1 ? 'was' : 'were'}. An await inside a loop holds up the next call. Make every call first, and await afterwards.`,
+        );
+      }
+    });
+
+    test('gives the answers in input order, not in finishing order', async () => {
+      const { call } = await runAll(30, 10, 20);
+
+      expectThat(
+        resultOf(call),
+        "Is each answer stored at its request's index? push() stores them as they arrive.",
+      ).toEqual(['A', 'B', 'C']);
+    });
   });
 });
 
-describe('loadAll', () => {
-  /** The plans are durations in ms. The requests answer 'A', 'B', 'C' and so on. */
-  const load = (...plans: Plan[]) => runList(kata.loadAll, plans);
+describe('step 2, failures', () => {
+  describe('loadBriefing', () => {
+    test('rejects as soon as a request fails, while an earlier one is still running', async () => {
+      const run = await runTrio(30, { ms: 10, fails: offline }, 20);
 
-  test('calls each request once, since Promise.all starts nothing', async () => {
-    const run = await load(10, 10);
-
-    resultOf(run.call);
-    expectEachCalledOnce(run);
+      expectFailure(run.call, offline, 'Is the failure caught and dropped, or wrapped in another?');
+      expectPromptEnd(run);
+    });
   });
 
-  test('waits for the answers', async () => {
-    const run = await load(10, 20);
+  describe('loadAll', () => {
+    test('rejects with the first failure, as soon as it happens', async () => {
+      const run = await runAll({ ms: 30, fails: tooLate }, { ms: 10, fails: offline });
 
-    const answers = resultOf(run.call);
-    expectNoEarlyEnd(run);
-    expectThat(answers, 'Resolve with the answers themselves, one for each request.').toEqual([
-      'A',
-      'B',
-    ]);
+      expectFailure(
+        run.call,
+        offline,
+        'First means first in time. Is the failure dropped or wrapped, or do you wait for the rest, as Promise.allSettled does?',
+      );
+      expectPromptEnd(run);
+    });
+  });
+});
+
+describe('step 3, fine print', () => {
+  describe('loadBriefing', () => {
+    test('adds no wait of its own, before the requests or after them', async () => {
+      const run = await runTrio(30, 10, 20);
+
+      resultOf(run.call);
+      expectPromptStart(run);
+      expectPromptEnd(run);
+    });
+
+    test('keeps two overlapping briefings apart', async () => {
+      const timeline = new Timeline('two briefings at once');
+      const loadFor = (name: string, ms: number) =>
+        kata.loadBriefing({
+          fetchMeeting: () => timeline.work(`${name}'s meeting`, ms, () => name),
+          fetchUnread: () => timeline.work(`${name}'s unread`, 30, () => ms),
+          fetchWeather: () => timeline.work(`${name}'s weather`, 40, () => name),
+        });
+
+      const call = await play(() => Promise.all([loadFor('Ada', 10), loadFor('Bo', 20)]), {
+        ifStuck: shared,
+      });
+
+      expectThat(resultOf(call), shared).toEqual([
+        { meeting: 'Ada', unread: 10, weather: 'Ada' },
+        { meeting: 'Bo', unread: 20, weather: 'Bo' },
+      ]);
+    });
+
+    test('makes the requests afresh for each call, even with the same sources', () =>
+      expectEachCallAfresh({
+        startsAfter: { fetchMeeting: 0, fetchUnread: 0, fetchWeather: 0 },
+        prepare(work) {
+          const sources = {
+            fetchMeeting: () => work('fetchMeeting').then(String),
+            fetchUnread: () => work('fetchUnread'),
+            fetchWeather: () => work('fetchWeather').then(String),
+          };
+          return () => kata.loadBriefing(sources);
+        },
+        resultFor: (at) => ({ meeting: `${at}`, unread: at, weather: `${at}` }),
+      }));
+
+    test('finds each source by its name, whatever the order of the keys', async () => {
+      const run = await runBriefing(kata.loadBriefing, [10, 10, 10], [2, 0, 1]);
+
+      expectThat(
+        resultOf(run.call),
+        'An object can list its keys in any order, and Object.values follows that order.',
+      ).toEqual(briefing);
+    });
+
+    test('passes on falsy answers and failures as they are', async () => {
+      expectContractKept(await runTrio(...['', 0, ''].map((gives) => ({ ms: 10, gives }))));
+      for (const fails of [undefined, ...errorsOfEachKind]) {
+        expectContractKept(await runTrio(0, 10, { ms: 0, fails }));
+      }
+    });
+
+    test('keeps the contract for every order of answers and failures', async () => {
+      for (const plans of [...everyTrio, ...twoFailures])
+        expectContractKept(await runTrio(...plans));
+      expectContractKept(await runTrio(10, 3_600_000, 20));
+    });
+
+    test('keeps the contract when requests end in one turn, a few microtasks apart', async () => {
+      // Two that end alike hide no failure. Beside a pair, the third request takes each place in turn.
+      const mixed = [...schedules({ things: [2, 3], seeded: 0 })].filter(
+        ({ things }) => things[0].isFailing !== things[1].isFailing,
+      );
+      for (const [index, { things }] of mixed.entries()) {
+        const plans = things.map(workFor);
+        if (plans.length === 2) plans.splice(index % 3, 0, { ms: 0 });
+        expectContractKept(await runTrio(...plans));
+      }
+    });
   });
 
-  test('★ has every request under way at once', async () => {
-    for (const count of [4, 2, 7]) {
-      const { call, peak } = await load(...Array<Plan>(count).fill(10_000));
+  describe('loadAll', () => {
+    test('resolves with an empty array when there are no requests', async () => {
+      const { call } = await runAll();
+
+      expectThat(resultOf(call), 'With no requests there are no answers.').toEqual([]);
+    });
+
+    test("leaves the caller's array unchanged, and no timer behind", async () => {
+      const { call, isInputIntact } = await runAll(10, 20);
 
       resultOf(call);
       rule(
-        peak >= count,
-        `All ${count} requests could be under way at once, but at most ${peak} ${peak === 1 ? 'was' : 'were'}. An await inside a loop holds up the next call. Make every call first, and await afterwards.`,
+        isInputIntact,
+        'The array of requests was changed. shift() does that, and map() does not.',
       );
-    }
-  });
+      expectNothingLeft(call);
+    });
 
-  test('gives the answers in input order, not in finishing order', async () => {
-    const { call } = await load(30, 10, 20);
+    test('keeps overlapping calls apart, even when they list the same function', async () => {
+      let calls = 0;
+      const countCall = async () => {
+        calls++;
+        await sleep(10);
+        return 'twice';
+      };
+      const slow = () => sleep(20).then(() => 'slow');
 
-    expectThat(
-      resultOf(call),
-      "Is each answer stored at its request's index? push() stores them as they arrive.",
-    ).toEqual(['A', 'B', 'C']);
-  });
+      const call = await play(
+        () => Promise.all([kata.loadAll([slow]), kata.loadAll([countCall, countCall])]),
+        { ifStuck: shared },
+      );
 
-  test('resolves with an empty array when there are no requests', async () => {
-    const { call } = await load();
+      const cause = 'A function that is listed twice is two requests.';
+      expectThat(resultOf(call), `${shared} ${cause}`).toEqual([['slow'], ['twice', 'twice']]);
+      expectThat(calls, `That is how often it was called. ${cause}`).toBe(2);
+    });
 
-    expectThat(resultOf(call), 'With no requests there are no answers.').toEqual([]);
-  });
+    test('makes the requests afresh for each call, even with the same list', () =>
+      expectEachCallAfresh({
+        startsAfter: { 'request A': 0, 'request B': 0 },
+        prepare(work) {
+          const requests = [() => work('request A'), () => work('request B')];
+          return () => kata.loadAll(requests);
+        },
+        resultFor: (at) => [at, at],
+      }));
 
-  test('rejects with the first failure, as soon as it happens', async () => {
-    const run = await load({ ms: 30, fails: tooLate }, { ms: 10, fails: offline });
-
-    expectFailure(
-      run.call,
-      offline,
-      'First means first in time. Is the failure dropped or wrapped, or do you wait for the rest, as Promise.allSettled does?',
-    );
-    expectPromptEnd(run);
-  });
-
-  test("leaves the caller's array unchanged, and no timer behind", async () => {
-    const { call, isInputIntact } = await load(10, 20);
-
-    resultOf(call);
-    rule(
-      isInputIntact,
-      'The array of requests was changed. shift() does that, and map() does not.',
-    );
-    expectNothingLeft(call);
-  });
-
-  test('keeps overlapping calls apart, even when they list the same function', async () => {
-    let calls = 0;
-    const countCall = async () => {
-      calls++;
-      await sleep(10);
-      return 'twice';
-    };
-    const slow = () => sleep(20).then(() => 'slow');
-
-    const call = await play(
-      () => Promise.all([kata.loadAll([slow]), kata.loadAll([countCall, countCall])]),
-      { ifStuck: shared },
-    );
-
-    const cause = 'A function that is listed twice is two requests.';
-    expectThat(resultOf(call), `${shared} ${cause}`).toEqual([['slow'], ['twice', 'twice']]);
-    expectThat(calls, `That is how often it was called. ${cause}`).toBe(2);
-  });
-
-  test('makes the requests afresh for each call, even with the same list', () =>
-    expectEachCallAfresh({
-      startsAfter: { 'request A': 0, 'request B': 0 },
-      prepare(work) {
-        const requests = [() => work('request A'), () => work('request B')];
-        return () => kata.loadAll(requests);
-      },
-      resultFor: (at) => [at, at],
-    }));
-
-  test('starts a list of any length at once, and adds no wait of its own', async () => {
-    expectContractKept(
-      await load(...range(130).map((index) => ({ ms: 10 + (index % 3) * 10, microtasks: 0 }))),
-    );
-  });
-
-  test('passes on any value as an answer or a failure, falsy ones too', async () => {
-    for (const values of [falsyValues, [offline, ['nested'], offline, undefined]]) {
+    test('starts a list of any length at once, and adds no wait of its own', async () => {
       expectContractKept(
-        await load(...values.map((gives, index) => ({ ms: index === 0 ? 10 : 0, gives }))),
+        await runAll(...range(130).map((index) => ({ ms: 10 + (index % 3) * 10, microtasks: 0 }))),
       );
-    }
-    for (const fails of [...falsyValues, ...errorsOfEachKind, ['nested']]) {
-      expectContractKept(await load({ ms: 10, fails: tooLate }, { ms: 0, fails }));
-    }
-  });
+    });
 
-  test('keeps the contract for every order of answers and failures', async () => {
-    for (const plans of [[10], [{ ms: 10, fails: offline }], ...everyTrio, [3_600_000]]) {
-      const run = await load(...plans);
+    test('passes on any value as an answer or a failure, falsy ones too', async () => {
+      for (const values of [falsyValues, [offline, ['nested'], offline, undefined]]) {
+        expectContractKept(
+          await runAll(...values.map((gives, index) => ({ ms: index === 0 ? 10 : 0, gives }))),
+        );
+      }
+      for (const fails of [...falsyValues, ...errorsOfEachKind, ['nested']]) {
+        expectContractKept(await runAll({ ms: 10, fails: tooLate }, { ms: 0, fails }));
+      }
+    });
 
-      expectContractKept(run);
-      rule(run.isInputIntact, 'The array of requests was changed. It belongs to the caller.');
-    }
-  });
+    test('keeps the contract for every order of answers and failures', async () => {
+      for (const plans of [[10], [{ ms: 10, fails: offline }], ...everyTrio, [3_600_000]]) {
+        const run = await runAll(...plans);
 
-  test('keeps the contract when requests end in one turn, a few microtasks apart', async () => {
-    for (const { things } of schedules({ things: [2, 5], seeded: 2 })) {
-      expectContractKept(await load(...things.map(workFor)));
-    }
+        expectContractKept(run);
+        rule(run.isInputIntact, 'The array of requests was changed. It belongs to the caller.');
+      }
+    });
+
+    test('keeps the contract when requests end in one turn, a few microtasks apart', async () => {
+      for (const { things } of schedules({ things: [2, 5], seeded: 2 })) {
+        expectContractKept(await runAll(...things.map(workFor)));
+      }
+    });
   });
 });

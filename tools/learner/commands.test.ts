@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
+import { readText } from '../harness/project';
 import { rightPool, unorderedPool } from '../dev/testing/pools';
 import { cli } from '../dev/testing/processes';
 import { fileOf, newStarter, read, stubOf, write } from '../dev/testing/workspace';
@@ -21,6 +22,20 @@ test('hint gives one more each time, for the current kata or the named one', asy
   expect(await hint()).toEqual(['09 batch-sum, hint 1']);
 });
 
+test('hints follow the step and part that fail, and a count from before steps still opens', async () => {
+  const starter = newStarter(['start-together', 'bounded-pool']);
+  const hint = async (kata) => (await cli(starter, 'hint', kata)).output;
+  write(starter, '.katas/hints.json', '{"04-bounded-pool":2,"02-start-together":3}');
+
+  expect(await hint('4')).toContain('hint 3 of 3 for step 1');
+  write(starter, pool, rightPool.replace(' && !hasFailed', ''));
+  expect(await hint('4')).toMatch(/^[^\n]*hint 1 of 2 for step 2, failures\nA rejection stops/);
+
+  expect(await hint('2')).toMatch(/hint 1 of 2[^]*hint 2 of 2[^]*all the hints for this step/);
+  write(starter, fileOf('2'), readText('tools/dev/testing/scores/one-function-of-two.txt'));
+  expect(await hint('2')).toContain('hint 1 of 2 for step 1, all at once (loadAll)');
+});
+
 test('solution waits for green, unless asked', async () => {
   const starter = newStarter(['bounded-pool']);
   write(starter, pool, unorderedPool);
@@ -31,7 +46,10 @@ test('solution waits for green, unless asked', async () => {
   });
   expect((await cli(starter, 'solution', '--anyway')).output).toContain(rightPool);
   write(starter, pool, rightPool);
-  expect((await cli(starter, 'solution')).output).toContain('Walkthrough');
+  expect((await cli(starter, 'solution')).output).toMatch(/Walkthrough[^]*solution -- 04 styles/);
+  expect((await cli(starter, 'solution', '04', 'styles')).output).toContain(
+    readText('solutions/04-bounded-pool/styles/race.ts'),
+  );
 });
 
 test('a stored verdict that was altered is not believed', async () => {

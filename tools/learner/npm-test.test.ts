@@ -47,7 +47,7 @@ test('a wrong name lists the right ones, and a run of no specs is not green', as
 test('a skipped spec is not green', async () => {
   const spec = 'test/04-bounded-pool.spec.ts';
   const original = read(starter, spec);
-  write(starter, spec, original.replace('\ntest(', '\ntest.skip('));
+  write(starter, spec, original.replace(' test(', ' test.skip('));
   savePool(rightPool);
 
   const result = await npmTest(starter, '4').finally(() => write(starter, spec, original));

@@ -1,15 +1,18 @@
+import { existsSync } from 'node:fs';
 import { readArguments } from '../harness/arguments';
 import { course } from '../harness/course/course';
 import type { Kata } from '../harness/course/kata';
-import { folders, readText } from '../harness/project';
+import { filesIn, folders, inProject, readText } from '../harness/project';
 import { findAnswerFile, lastSavedKata } from '../harness/course/answers';
-import { paragraphs } from '../harness/text';
+import { paragraphs, plural } from '../harness/text';
 import { paint } from '../harness/views/terminal';
 import { UserError } from '../harness/user-error';
 import { asPlainText } from '../harness/markdown';
 import { isGreen, namedKata } from './current';
 
-const noSolutions = 'This starter was made without solutions. Ask your instructor for them.';
+export const noSolutions = 'This starter was made without solutions. Ask your instructor for them.';
+
+const options = { anyway: { type: 'boolean' }, styles: { type: 'boolean' } } as const;
 
 export function hasSolution(kata: Kata): boolean {
   return findAnswerFile(kata, folders.solutions) !== undefined;
@@ -22,11 +25,25 @@ export function solutionText(kata: Kata): string {
   return paragraphs(paint('bold', file), readText(file).trimEnd(), asPlainText(walkthrough));
 }
 
+/** The other right answers, one to a text. */
+export function styleTexts(kata: Kata): string[] {
+  const folder = `${folders.solutions}/${kata.id}/styles`;
+  const files = existsSync(inProject(folder)) ? filesIn(folder) : [];
+  return files.map((file, index) =>
+    paragraphs(
+      paint('bold', `Style ${index + 1} of ${files.length}: ${file}`),
+      readText(file).trimEnd(),
+    ),
+  );
+}
+
 export async function run(args: string[]): Promise<void> {
-  const { values, positionals } = readArguments(args, { anyway: { type: 'boolean' } });
-  // As a plain word it reaches this command even where the shell drops the "--" before it.
-  const names = positionals.filter((word) => word !== 'anyway');
-  const isAnyway = values.anyway || names.length < positionals.length;
+  const { values, positionals } = readArguments(args, options);
+  // As a plain word, an option reaches this command even where the shell drops the "--" before it.
+  const isAsked = (word: keyof typeof options): boolean =>
+    values[word] || positionals.includes(word);
+  const names = positionals.filter((word) => !Object.hasOwn(options, word));
+  const isAnyway = isAsked('anyway');
   const kata = namedKata(names) ?? lastSavedKata() ?? course().katas[0];
   if (!hasSolution(kata)) throw new UserError(noSolutions);
   if (!isAnyway && !(await isGreen(kata))) {
@@ -36,5 +53,10 @@ export async function run(args: string[]): Promise<void> {
         `  To see it anyway:   npm run solution -- ${kata.number} anyway`,
     );
   }
-  console.log(solutionText(kata));
+  const styles = styleTexts(kata);
+  if (isAsked('styles'))
+    return console.log(paragraphs(...styles) || `${kata.title} has no other styles.`);
+  const command = `npm run solution -- ${kata.number} styles${isAnyway ? ' anyway' : ''}`;
+  const offer = `To see ${plural(styles.length, 'other right style')}: ${command}`;
+  console.log(paragraphs(solutionText(kata), styles.length > 0 && offer));
 }

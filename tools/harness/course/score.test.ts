@@ -16,7 +16,12 @@ function pointsIn(name) {
 }
 
 describe('marks that a teacher would give', () => {
-  const pool = pointsIn('bounded-pool');
+  const [pool, together] = ['bounded-pool', 'start-together'].map(pointsIn);
+
+  test('one right function of two gets half, and two serial ones about a quarter', async () => {
+    expect(await together('one-function-of-two')).toBe(5);
+    expect(Math.abs((await together('both-serial')) - 2.4)).toBeLessThan(0.5);
+  });
 
   test('a real pool with no fine print gets most, and code that is no pool under half', async () => {
     expect(Math.abs((await pool('real-pool-no-fine-print')) - 7.6)).toBeLessThan(0.5);

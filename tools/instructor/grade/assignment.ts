@@ -24,17 +24,25 @@ export const assignmentOptions = {
   private: { type: 'string' },
 } as const;
 
-/** `--katas` is a list such as `4,speedup=2`, in which a number after `=` is a weight. */
+/** `--katas` is a list such as `4,speedup=2,races`, in which a number after `=` is a weight. */
 export function readAssignment(options: { katas?: string; private?: string }): Assignment {
   const points: Record<string, number> = {};
-  for (const part of options.katas?.split(',') ?? course().katas.map(({ id }) => id)) {
+  const parts = options.katas?.split(',') ?? course().katas.map(({ id }) => id);
+  const hasRoutes = parts.some((part) => course().findRoute(part.split('=')[0]));
+  for (const part of parts) {
     const [name, weight = '1', ...extra] = part.split('=');
-    const { id } = course().require(name);
-    if (id in points) throw new UserError(`--katas names ${id} twice.`);
+    const katas = course().expand(name);
     if (extra.length > 0 || !(Number(weight) >= 0.01 && Number(weight) <= 1000)) {
       throw new UserError(`The weight in "${part}" must be a number from 0.01 to 1000.`);
     }
-    points[id] = Math.round(Number(weight) * pointsPerKata * 100) / 100;
+    const worth = Math.round(Number(weight) * pointsPerKata * 100) / 100;
+    for (const { id } of katas) {
+      // Routes overlap, which is harmless unless their weights differ.
+      if (id in points && (points[id] !== worth || !hasRoutes)) {
+        throw new UserError(`--katas names ${id} twice${hasRoutes ? ', with two weights' : ''}.`);
+      }
+      points[id] = worth;
+    }
   }
   const folder = options.private === undefined ? inProject('private') : userPath(options.private);
   const hasFolder = options.private !== undefined || existsSync(folder);

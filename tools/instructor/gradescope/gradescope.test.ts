@@ -9,6 +9,7 @@ import { lendPackages, newFolder, read, write } from '../../dev/testing/workspac
 
 interface Results {
   score: number;
+  output: string;
   tests: { status: string; score: number; max_score: number; output: string; visibility: string }[];
 }
 
@@ -20,7 +21,7 @@ beforeAll(async () => {
   const specs = newFolder({
     '04-bounded-pool.spec.ts': `import { expect, test } from '@jest/globals';
       import { loadAnswer } from 'async-katas/support';
-      test('takes two arguments', () => expect(loadAnswer().runPool.length).toBe(2));`,
+      test('★ takes two arguments', () => expect(loadAnswer().runPool.length).toBe(2));`,
   });
   await cli(projectRoot, 'gradescope', '--out', zip, '--katas', '4=2', '--private', specs);
   entries = unzipSync(readFileSync(zip));
@@ -50,10 +51,24 @@ test('a right answer has full points, and a private spec is hidden until grades 
   const { score, tests } = await submit(rightPool);
 
   expect(score).toBe(20);
-  expect(tests.map(({ visibility }) => visibility).slice(-2)).toEqual([
+  expect(tests.map(({ visibility }) => visibility).slice(-3)).toEqual([
     'visible',
     'after_published',
+    'after_published',
   ]);
+});
+
+test('a private ★ failure cuts the score, and changes nothing that the student can see', async () => {
+  const visible = ({ output, tests }) => [
+    output,
+    tests.filter((each) => each.visibility === 'visible'),
+  ];
+  const right = await submit(rightPool);
+  const wrong = await submit(rightPool.replace('limit: number,', 'limit: number, third,'));
+
+  expect(wrong.score).toBeLessThan(10);
+  expect(wrong.tests.reduce((sum, each) => sum + each.score, 0)).toBeCloseTo(wrong.score, 1);
+  expect(visible(wrong)).toEqual(visible(right));
 });
 
 test('a wrong answer has feedback for each spec, whose scores add up', async () => {

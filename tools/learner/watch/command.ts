@@ -1,4 +1,5 @@
 import { readArguments } from '../../harness/arguments';
+import { course } from '../../harness/course/course';
 import { namedKata } from '../current';
 import { showAsLines } from './plain-view';
 import { watchSaves, watchSpecs } from './saves';
@@ -8,8 +9,11 @@ import { hasTerminal } from './terminal';
 
 /** `npm start`. It runs until the learner quits. */
 export async function run(args: string[]): Promise<void> {
-  const named = namedKata(readArguments(args, {}).positionals);
+  const { positionals } = readArguments(args, {});
+  const route = course().findRoute(positionals.join(' '));
+  const named = route ? undefined : namedKata(positionals);
   const session = new Session();
+  session.route = route;
 
   const crash = (error: unknown): never => {
     screen?.giveBack();

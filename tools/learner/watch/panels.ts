@@ -8,18 +8,23 @@ import {
   whereToWork,
 } from '../../harness/views/terminal';
 import { stepBar, stepsDone } from '../../harness/views/steps';
-import { course } from '../../harness/course/course';
 import type { Kata } from '../../harness/course/kata';
-import { indent, paragraphs, printable, wrap } from '../../harness/text';
+import { indent, paragraphs, plural, printable, wrap } from '../../harness/text';
+import { questionsOf } from '../questions';
 import { hasSolution } from '../solution';
 import type { Session } from './session';
 
 export function courseBar(session: Session): string {
-  const cells = course().katas.map((kata) =>
+  const { katas, route } = session;
+  const cells = katas.map((kata) =>
     session.isGreen(kata) ? paint('green', '██') : paint('dim', '░░'),
   );
-  const green = course().katas.filter((kata) => session.isGreen(kata)).length;
-  return `${cells.join('')}  ${green} of ${course().katas.length} katas green`;
+  const green = katas.filter((kata) => session.isGreen(kata)).length;
+  return `${cells.join('')}  ${green} of ${katas.length} katas green${route ? `  ${route.goal}` : ''}`;
+}
+
+export function saveNote({ judgedSave: save }: Session): string {
+  return save ? paint('dim', `save ${save.number} at ${save.at.toTimeString().slice(0, 8)}`) : '';
 }
 
 export function kataLine(session: Session, kata: Kata, width: number = 0): string {
@@ -54,6 +59,13 @@ export function verdictPanel(session: Session, hasKeys: boolean, note: string = 
   if (verdict.status !== 'passed') return details(kata, verdict, note);
 
   const walkthrough = hasKeys ? 'Press w' : `Run "npm run solution -- ${kata.number}"`;
+  const { length: questions } = questionsOf(kata);
+  const selfCheck = hasKeys
+    ? `Press c to check yourself on ${plural(questions, 'question')}.`
+    : `Check yourself on the questions at the end of ${kata.lessonPath}`;
+  const ending = session.route
+    ? `That completes the route.${hasKeys ? ' Press r for another.' : ''}`
+    : 'That completes the course: every kata is green.';
   const onward =
     nextKata &&
     (hasKeys
@@ -64,7 +76,8 @@ export function verdictPanel(session: Session, hasKeys: boolean, note: string = 
     verdict.skipped > 0 && skippedNote,
     learnerOutput(verdict),
     note,
+    questions > 0 && selfCheck,
     hasSolution(kata) && `${walkthrough} for the reference solution and its walkthrough.`,
-    onward ?? 'That completes the course: every kata is green.',
+    onward ?? ending,
   );
 }

@@ -1,27 +1,40 @@
-import { paint, titleWidth } from '../../harness/views/terminal';
+import { paint } from '../../harness/views/terminal';
 import { course } from '../../harness/course/course';
 import type { Kata } from '../../harness/course/kata';
-import { plural } from '../../harness/text';
+import { plural, printable } from '../../harness/text';
 import { nextHint } from '../hint';
-import { hasSolution, solutionText } from '../solution';
-import { courseBar, kataLine, openKataLine, stepLine, typeNote, verdictPanel } from './panels';
+import { hasSolution, noSolutions } from '../solution';
+import {
+  kataMenu,
+  type Menu,
+  onePage,
+  type Overlay,
+  routeMenu,
+  selfCheck,
+  walkthrough,
+} from './overlays';
+import { courseBar, openKataLine, saveNote, stepLine, typeNote, verdictPanel } from './panels';
 import type { Session } from './session';
 import { drawRows, rowsOf, takeTerminal } from './terminal';
 
-/** What covers the verdict for the moment: a page of text, or the list with one kata chosen. */
-type Overlay = { text: string } | { chosen: number };
+/** Why a key did nothing, or undefined if it did something. */
+type Excuse = string | void;
 
 /** The full-screen view: the course and the kata above, the verdict or an overlay, the keys. */
 export class Screen {
   #overlay: Overlay | undefined;
   #scroll = 0;
+  #excuse: string | undefined;
   readonly giveBack: () => void;
 
   constructor(
     private readonly session: Session,
     private readonly open: (kata: Kata) => void,
   ) {
-    this.giveBack = takeTerminal((key) => this.#press(key));
+    this.giveBack = takeTerminal((key) => {
+      this.#excuse = this.#press(key) ?? undefined;
+      if (this.#excuse) this.#draw();
+    });
     session.on('judging', () => this.#show(undefined));
     for (const event of ['verdict', 'typeErrors', 'progress'] as const) {
       session.on(event, () => this.#draw());
@@ -33,73 +46,108 @@ export class Screen {
     return Math.max(1, (process.stdout.rows || 24) - 4);
   }
 
-  #press(key: string): void {
-    const { session } = this;
+  #press(key: string): Excuse {
     const overlay = this.#overlay;
-    const step = {
-      up: -1,
-      down: 1,
-      pageup: -this.#height,
-      pagedown: this.#height,
-      space: this.#height,
-    }[key];
+    const height = this.#height;
+    const step = { up: -1, down: 1, pageup: -height, pagedown: height, space: height }[key];
 
-    if (key === 'q') process.exit(0);
-    else if (key === 'h') this.#show({ text: nextHint(session.kata, session.verdict) });
-    else if (key === 'l') {
-      this.#show(
-        overlay && 'chosen' in overlay
-          ? undefined
-          : { chosen: course().katas.indexOf(session.kata) },
-      );
-    } else if (key === 'w' && session.isGreen(session.kata)) {
-      this.#show({ text: solutionText(session.kata) });
-    } else if (key === 'n' && session.nextKata) this.open(session.nextKata);
-    else if (key === 'escape') this.#show(undefined);
-    else if (overlay && 'chosen' in overlay) this.#pressInList(key, overlay.chosen, step);
-    else if (key === 'return' && overlay) this.#show(undefined);
-    else if (step) this.#show(overlay, this.#scroll + step);
+    if (overlay && 'items' in overlay && (step || key === 'return')) {
+      return this.#pressInMenu(overlay, step);
+    }
+    if (step) return this.#scrollBy(step);
+    if (key === 'escape' || key === 'return') {
+      return overlay
+        ? this.#show(undefined)
+        : 'There is nothing to close. Save your file to have it judged.';
+    }
+    // Each press of h fetches a new hint.
+    if (key === overlay?.key && key !== 'h') {
+      const hasMore = 'pages' in overlay && overlay.page + 1 < overlay.pages.length;
+      return this.#show(hasMore ? { ...overlay, page: overlay.page + 1 } : undefined);
+    }
+    return this.#command(key);
   }
 
-  #pressInList(key: string, chosen: number, step: number = 0): void {
-    if (key === 'return') return this.open(course().katas[chosen]);
-    const next = Math.min(Math.max(chosen + step, 0), course().katas.length - 1);
-    this.#show({ chosen: next }, next + 1 - this.#height);
+  #command(key: string): Excuse {
+    const { session } = this;
+    const { kata, nextKata } = session;
+    switch (key) {
+      case 'q':
+        return process.exit(0);
+      case 'h':
+        return this.#show(onePage(key, nextHint(kata, session.verdict)));
+      case 'l':
+        return this.#showMenu(kataMenu(session));
+      case 'r':
+        if (course().routes.length === 0) return 'No route passes through these katas.';
+        return this.#showMenu(routeMenu(session));
+      case 'n':
+        if (nextKata) return this.open(nextKata);
+        return `No other kata${session.route ? ' of this route' : ''} is left to do. Press l for the list.`;
+      case 'w':
+        if (!hasSolution(kata)) return noSolutions;
+        if (!session.isGreen(kata)) return 'The walkthrough opens at green. Press h for a hint.';
+        return this.#show(walkthrough(kata));
+      case 'c': {
+        if (!session.isGreen(kata)) return 'The questions open at green. Press h for a hint.';
+        const questions = selfCheck(kata);
+        return questions.pages.length > 0
+          ? this.#show(questions)
+          : `${kata.lessonPath} has no questions.`;
+      }
+      default:
+        return `"${printable(key)}" is not a key of this screen. The keys are on its last line.`;
+    }
+  }
+
+  #scrollBy(step: number): Excuse {
+    const before = this.#scroll;
+    this.#show(this.#overlay, before + step);
+    if (this.#scroll === before) return `There is nothing more ${step < 0 ? 'above' : 'below'}.`;
+  }
+
+  #pressInMenu(menu: Menu, step: number | undefined): Excuse {
+    if (step === undefined) return this.open(menu.items[menu.chosen].pick());
+    const chosen = Math.min(Math.max(menu.chosen + step, 0), menu.items.length - 1);
+    if (chosen === menu.chosen) return `This is the ${step < 0 ? 'top' : 'end'} of the list.`;
+    this.#showMenu({ ...menu, chosen });
+  }
+
+  #showMenu(menu: Menu): void {
+    this.#show(menu, menu.chosen + 1 - this.#height);
   }
 
   #show(overlay: Overlay | undefined, scroll: number = 0): void {
-    this.#overlay = overlay;
-    this.#scroll = scroll;
+    [this.#overlay, this.#scroll, this.#excuse] = [overlay, scroll, undefined];
     this.#draw();
   }
 
   #body(): string {
-    const { session } = this;
     const overlay = this.#overlay;
-    if (!overlay) return verdictPanel(session, true, typeNote(session));
-    if ('text' in overlay) return overlay.text;
-    return course()
-      .katas.map(
-        (kata, index) =>
-          `${index === overlay.chosen ? '>' : ' '} ${kataLine(session, kata, titleWidth(course().katas))}`,
-      )
+    if (!overlay) return verdictPanel(this.session, true, typeNote(this.session));
+    if ('pages' in overlay) return overlay.pages[overlay.page].text;
+    return overlay.items
+      .map(({ line }, index) => `${index === overlay.chosen ? '>' : ' '} ${line()}`)
       .join('\n');
   }
 
-  #keys(rowsBelow: number): string {
+  #keys(): (string | false | undefined)[] {
     const { session } = this;
     const overlay = this.#overlay;
-    const keys =
-      overlay && 'chosen' in overlay
-        ? ['↑↓ choose', 'Enter open', 'Esc back']
-        : [
-            session.isGreen(session.kata) && hasSolution(session.kata) ? 'w walkthrough' : 'h hint',
-            'l list',
-            session.nextKata && 'n next',
-            overlay && 'Esc back',
-          ];
-    const more = rowsBelow > 0 ? paint('bold', `   ↓ ${rowsBelow} more`) : '';
-    return paint('dim', [...keys, 'q quit'].filter(Boolean).join('   ')) + more;
+    if (overlay && 'items' in overlay) {
+      const other = overlay.key === 'r' ? 'l list' : course().routes.length > 0 && 'r routes';
+      return ['↑↓ choose', 'Enter open', other, 'Esc back'];
+    }
+    const onward = overlay?.pages[overlay.page].onward;
+    const help = session.isGreen(session.kata)
+      ? ['c questions', hasSolution(session.kata) && 'w walkthrough']
+      : ['h hint'];
+    return [
+      ...(onward ? [`${overlay.key} ${onward}`] : help),
+      'l list',
+      session.nextKata && 'n next',
+      overlay && 'Esc back',
+    ];
   }
 
   #draw(): void {
@@ -107,15 +155,19 @@ export class Screen {
     const rows = rowsOf(this.#body());
     this.#scroll = Math.max(0, Math.min(this.#scroll, rows.length - this.#height));
     const visible = rows.slice(this.#scroll, this.#scroll + this.#height);
+    const rowsBelow = rows.length - this.#scroll - visible.length;
     const errors = session.typeErrors.length;
-    const aside = session.isJudging ? 'judging…' : errors > 0 ? plural(errors, 'type error') : '';
+    const aside = session.isJudging ? 'judging…' : errors > 0 && plural(errors, 'type error');
+    const keys = [...this.#keys(), 'q quit'].filter(Boolean).join('   ');
     drawRows([
       courseBar(session),
-      `${openKataLine(session)}  ${paint('yellow', aside)}`,
-      stepLine(session),
+      [openKataLine(session), aside && paint('yellow', aside), saveNote(session)]
+        .filter(Boolean)
+        .join('  '),
+      this.#excuse ? paint('yellow', this.#excuse) : stepLine(session),
       ...visible,
       ...(visible.length < this.#height ? [''] : []),
-      this.#keys(rows.length - this.#scroll - visible.length),
+      paint('dim', keys) + (rowsBelow > 0 ? paint('bold', `   ↓ ${rowsBelow} more`) : ''),
     ]);
   }
 }

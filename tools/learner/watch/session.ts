@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events';
-import { course } from '../../harness/course/course';
+import { course, type Route } from '../../harness/course/course';
 import type { Kata } from '../../harness/course/kata';
 import { type Answer, readAnswer, isUntouched } from '../../harness/course/answers';
 import {
@@ -23,6 +23,11 @@ interface Events {
   progress: [];
 }
 
+interface Save {
+  number: number;
+  at: Date;
+}
+
 /** What `npm start` knows: the open kata, its last verdict, and how far the course has come. */
 export class Session extends EventEmitter<Events> {
   kata: Kata = course().katas[0];
@@ -31,6 +36,11 @@ export class Session extends EventEmitter<Events> {
   trouble: string | undefined;
   typeErrors: string[] = [];
   isJudging = false;
+  /** The route that the learner is following, if they chose one. */
+  route: Route | undefined;
+  /** The save that the verdict is on. It tells apart two saves with the same verdict. */
+  judgedSave: Save | undefined;
+  #lastSave: Save | undefined;
   readonly progress = new Map<Kata, Progress>();
   #engine: Promise<Engine> | undefined;
   #answer: Answer | undefined;
@@ -45,11 +55,16 @@ export class Session extends EventEmitter<Events> {
     return this.progress.get(kata)?.status === 'passed';
   }
 
+  /** The katas of the route, or else of the course. */
+  get katas(): readonly Kata[] {
+    return (this.route ?? course()).katas;
+  }
+
   /** The next kata that is not green, going round from the open one. */
   get nextKata(): Kata | undefined {
     const index = course().katas.indexOf(this.kata);
     return [...course().katas.slice(index + 1), ...course().katas.slice(0, index)].find(
-      (kata) => !this.isGreen(kata),
+      (kata) => this.katas.includes(kata) && !this.isGreen(kata),
     );
   }
 
@@ -67,24 +82,24 @@ export class Session extends EventEmitter<Events> {
   }
 
   async #firstUnfinished(): Promise<Kata> {
-    for (const kata of course().katas) {
+    for (const kata of this.katas) {
       if (!this.progress.has(kata) && !isUntouched(kata)) await this.survey([kata]);
       if (!this.isGreen(kata)) return kata;
     }
-    return course().katas[course().katas.length - 1];
+    return this.katas[this.katas.length - 1];
   }
 
   /** Judges a kata and shows it. A run that is still under way is superseded. */
-  async open(kata: Kata): Promise<void> {
+  async open(kata: Kata, save?: Save): Promise<void> {
     this.#run.abort();
     const { signal } = (this.#run = new AbortController());
-    if (kata !== this.kata) this.verdict = this.trouble = undefined;
+    if (kata !== this.kata) this.verdict = this.trouble = this.judgedSave = undefined;
     const answer = readAnswer(kata);
     [this.kata, this.#answer, this.typeErrors, this.isJudging] = [kata, answer, [], true];
     this.emit('judging');
     const verdict = await this.#judge(answer, signal);
     if (signal.aborted) return;
-    this.isJudging = false;
+    [this.isJudging, this.judgedSave] = [false, save];
     [this.verdict, this.trouble] = typeof verdict === 'string' ? [undefined, verdict] : [verdict];
     if (this.verdict) this.progress.set(kata, progressOf(this.verdict));
     else this.progress.delete(kata);
@@ -138,7 +153,8 @@ export class Session extends EventEmitter<Events> {
   async onSave(saved: readonly Kata[]): Promise<void> {
     const shown = saved.length === 1 ? saved[0] : this.kata;
     const left = this.isJudging ? [this.kata] : [];
-    await this.open(shown);
+    this.#lastSave = { number: (this.#lastSave?.number ?? 0) + 1, at: new Date() };
+    await this.open(shown, this.#lastSave);
     await this.survey([...saved, ...left].filter((kata) => kata !== shown));
   }
 }

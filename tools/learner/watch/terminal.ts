@@ -24,7 +24,7 @@ export function takeTerminal(onKey: (name: string) => void): () => void {
   process.on('exit', restore);
   stdout.write(enter);
   emitKeypressEvents(stdin);
-  stdin.setRawMode(true).on('keypress', (_text, { name = '', ctrl }: Key) => {
+  stdin.setRawMode(true).on('keypress', (_text, { sequence = '', name = sequence, ctrl }: Key) => {
     if (ctrl && (name === 'c' || name === 'd')) process.exit(130);
     if (!ctrl) onKey(name);
   });
