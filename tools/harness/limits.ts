@@ -34,8 +34,10 @@ export const answerLimits = {
 
 /** For the learner's tests in a test kata, beside `answerLimits`. */
 export const trialLimits = {
-  /** All the runs of one test file together. A good file needs under 100 ms. */
+  /** All the runs of one test file together. A good file needs about 100 ms a round. */
   cpuMs: 5000,
+  /** Where points are given, tests must repeat their result, so that a guess earns nothing. */
+  gradedRounds: 3,
   /** Each fake timer that an async advance fires takes a turn. More is a chain without end. */
   turnsPerTest: 20_000,
   /** A real timer this short only waits for the next turn. A longer one is a real wait. */

@@ -6,7 +6,7 @@ import { course } from '../course/course';
 import type { Kata } from '../course/kata';
 import { judgingDigest, readState, writeState } from '../course/progress';
 import { type Verdict, verdictOn } from '../course/verdict';
-import { judgeLimits } from '../limits';
+import { judgeLimits, trialLimits } from '../limits';
 import { inProject } from '../project';
 import type { Probing } from '../referee/referee';
 import { programOf } from '../trial/prepare';
@@ -23,6 +23,8 @@ export interface EngineOptions {
   depth?: number;
   /** By default every failure gets its lines. */
   probing?: Probing;
+  /** How many times a learner's tests are tried on each implementation. */
+  rounds?: number;
   /** As Jest's `-t`. */
   namePattern?: string;
 }
@@ -60,6 +62,7 @@ export class Engine {
     if (kept.digest !== digest) writeState('judge.json', { digest, code });
     return new Engine(specFiles, code, {
       reusesProcesses: true,
+      rounds: 1,
       probing: 'first failure',
       namePattern,
     });
@@ -85,8 +88,9 @@ export class Engine {
   ): Promise<Verdict[]> {
     const own: JudgeProcess[] = [];
     const stop = (): void => own.forEach((judge) => judge.kill());
+    const { rounds = trialLimits.gradedRounds } = this.options;
     const programs = answers.map((answer) =>
-      programOf(answer, path.join(this.#folder, path.basename(answer.kata.answerPath()))),
+      programOf(answer, path.join(this.#folder, path.basename(answer.kata.answerPath())), rounds),
     );
     const files = answers.map((): FileResults[] => []);
     // Every public file comes first. An answer can then carry nothing from a private one to them.

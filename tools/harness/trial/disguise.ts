@@ -30,7 +30,6 @@ export function loadDisguised(
 /** Makes every function of this realm show no source. Returns a function that undoes that. */
 export function hideSources({ Function }: Globals): () => void {
   const original = Object.getOwnPropertyDescriptor(Function.prototype, 'toString') ?? {};
-  // Jest finds out by this text whether an object is a plain one.
   const toString = function (this: { name: string }): string {
     return `function ${this.name}() { [native code] }`;
   };

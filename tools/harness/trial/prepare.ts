@@ -43,7 +43,7 @@ function subjectOf({ name, description, source }: Implementation): Subject {
 }
 
 /** Compiles an answer. A test file gets the implementations that it will be run on. */
-export function programOf(answer: Answer, file: string): Program | TestProgram {
+export function programOf(answer: Answer, file: string, rounds: number = 1): Program | TestProgram {
   const { kata } = answer;
   const program = compile(answer, file);
   if (kata.kind !== 'test') return program;
@@ -54,6 +54,7 @@ export function programOf(answer: Answer, file: string): Program | TestProgram {
     given: subjectOf(givenCodeOf(kata)),
     otherRight: otherRightCodeOf(kata).map(subjectOf),
     bugs: bugsOf(kata).map(subjectOf),
+    rounds,
     jestParts: (jestParts ??= bundleJestParts()),
   };
 }

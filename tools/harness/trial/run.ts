@@ -25,7 +25,7 @@ export interface TestResult {
   thrown?: Failure;
   hasAssertion: boolean;
   slip?: Failure;
-  suspicion?: string;
+  suspicion?: Failure;
 }
 
 export interface RunResult {
@@ -255,6 +255,7 @@ class Run {
 
   #onError(error: unknown): void {
     if (this.#isTimedOut) return;
+    this.#slips.onThrow();
     const failure = this.#account(error);
     // That error comes from the fake timers' own guard.
     if (/Aborting after running \d+ timers/.test(failure.cause)) {

@@ -1,7 +1,7 @@
 import { trialLimits } from '../limits';
 import { linesAt, originOf } from '../referee/program';
 import type { Failure, Line } from '../referee/results';
-import { show } from '../text';
+import { isError, show } from '../text';
 import type { HiddenClock, RealTimer } from './hidden-clock';
 import type { JestInRealm } from './jest-in-realm';
 import type { TestProgram } from './test-program';
@@ -27,6 +27,10 @@ const words = {
   awaitsFirst:
     'It waits here for ever, so Jest would time it out. A fake timer is pending, and only your ' +
     'test can move the clock. Start the call without await, advance the clock, and await last.',
+  fakedTick:
+    'It waits here for ever, so Jest would time it out. Jest fakes process.nextTick, ' +
+    'queueMicrotask and setImmediate too. To let promise callbacks run, use ' +
+    'await jest.advanceTimersByTimeAsync(0).',
   stuck:
     'It waits for ever, so Jest would time it out. No timer is pending, and nothing else is left ' +
     'that could end the wait. Is a promise of yours never settled, or done never called?',
@@ -48,15 +52,23 @@ const words = {
     'installed. Give the code a clock that moves with the fake timers.',
 };
 
+/** A promise of Jest's that nothing has awaited yet. */
+interface Floating {
+  kind: 'advance' | 'assertion';
+  cause: string;
+  origin: Error;
+}
+
 /** What has been seen of one test, with its hooks. */
 class Notes {
   /** The first slip. It is refused even if the test passes. */
   slip: Failure | undefined;
   /** A likely cause, should the test fail. */
-  suspicion: string | undefined;
+  suspicion: Failure | undefined;
+  /** What follows a failure is its effect, and no slip. */
+  hasThrown = false;
   pausedAt: [line: number, column: number] | undefined;
-  /** Promises of Jest's that nothing has awaited yet. */
-  readonly floating = new Set<{ cause: string; origin: Error }>();
+  readonly floating = new Set<Floating>();
 
   constructor(readonly startMs: number) {}
 }
@@ -105,16 +117,30 @@ export class Slips {
 
   onTimeout(): void {
     for (const timer of this.clock.timers) this.onRealTimer(timer);
-    const isClockStill = this.#isFaked && Number(this.#timerCount()) > 0;
     const { suspicion } = this.#notes;
-    this.#note(
-      isClockStill ? `${words.awaitsFirst}${suspicion ? `\n\n${suspicion}` : ''}` : words.stuck,
-    );
+    if (!this.#isFaked) return this.#note(words.stuck);
+    if (this.pausedLines.some(({ text }) => /nextTick|queueMicrotask|setImmediate/.test(text))) {
+      return this.#note(words.fakedTick);
+    }
+    if (this.#timerCount() === 0) return this.#note(words.stuck);
+    if (!suspicion?.lines.length) return this.#note(words.awaitsFirst);
+    this.#notes.slip ??= {
+      cause: `It waits for ever, so Jest would time it out. ${suspicion.cause}`,
+      lines: [...suspicion.lines, ...this.pausedLines],
+    };
+  }
+
+  onThrow(): void {
+    // An assertion that was kept for later is never reached now, which is no slip.
+    for (const { cause, origin, kind } of this.#notes.floating) {
+      if (kind === 'advance') this.#note(cause, origin);
+    }
+    this.#notes.hasThrown = true;
   }
 
   onUnheard(reason: unknown): void {
-    // A failed assertion that nobody awaits has a slip of its own.
-    if (this.#notes.floating.size === 0) this.#note(words.unheard(reason));
+    // A failed assertion is reported where it is awaited, or as one that nothing awaits.
+    if (!isError(reason) || !/^expect\(/.test(reason.message)) this.#note(words.unheard(reason));
   }
 
   watchJest(jest: JestInRealm['jest']): void {
@@ -137,10 +163,13 @@ export class Slips {
       jest[name] = (...args) => {
         if (!this.#isFaked) this.#note(words.notFaked(name), new Error());
         if (name.endsWith('Async')) {
-          return this.#mustBeAwaited(advance(...args), words.advanceNotAwaited(name));
+          return this.#mustBeAwaited(advance(...args), 'advance', words.advanceNotAwaited(name));
         }
         if (/\bawait\b|\.then\(/.test(this.program.given.code)) {
-          this.#notes.suspicion ??= words.syncAdvance(name);
+          this.#notes.suspicion ??= {
+            cause: words.syncAdvance(name),
+            lines: originOf(this.program, new Error()),
+          };
         }
         return advance(...args);
       };
@@ -155,7 +184,7 @@ export class Slips {
           if (name === 'not') return watched(matcher, kind);
           if (typeof matcher !== 'function') return matcher;
           return (...args: unknown[]) =>
-            this.#mustBeAwaited(matcher(...args), words.notAwaited(kind));
+            this.#mustBeAwaited(matcher(...args), 'assertion', words.notAwaited(kind));
         },
       });
     return new Proxy(expect, {
@@ -170,8 +199,8 @@ export class Slips {
   }
 
   /** `await`, `then` and `Promise.all` all read a promise's constructor, and so show themselves. */
-  #mustBeAwaited(promise: unknown, cause: string): unknown {
-    const [{ floating }, entry] = [this.#notes, { cause, origin: new Error() }];
+  #mustBeAwaited(promise: unknown, kind: Floating['kind'], cause: string): unknown {
+    const [{ floating }, entry] = [this.#notes, { kind, cause, origin: new Error() }];
     const { constructor } = promise as object;
     floating.add(entry);
     return Object.defineProperty(promise, 'constructor', {
@@ -181,13 +210,13 @@ export class Slips {
 
   #checkReadings(): void {
     if (this.#isFaked && this.clock.readings > this.#readings) {
-      this.#notes.suspicion = words.realClock;
+      this.#notes.suspicion = { cause: words.realClock, lines: [] };
     }
     this.#readings = this.clock.readings;
   }
 
   #note(cause: string, origin?: Error): void {
-    if (this.#notes.slip) return;
+    if (this.#notes.slip || this.#notes.hasThrown) return;
     const lines = originOf(this.program, origin);
     this.#notes.slip = { cause, lines: lines.length > 0 ? lines : this.pausedLines };
   }

@@ -14,6 +14,8 @@ export interface TestProgram extends Program {
   given: Subject;
   otherRight: Subject[];
   bugs: Subject[];
+  /** How many times to try the implementations. Every round must give the same result. */
+  rounds: number;
   /** The source of jest-parts.ts, bundled. */
   jestParts: string;
 }

@@ -36,6 +36,8 @@ const words = {
     'unhandled, or has no expect. Assert on what should have happened by then.',
 };
 
+const unsteady: Objection = { objection: { cause: words.unsteady, lines: [] } };
+
 const isUnsound = ({ isFailed, slip }: TestResult): boolean => isFailed || slip !== undefined;
 
 function linesOf(test: TestResult): Line[] {
@@ -74,42 +76,44 @@ export class Trial {
     const asserting = first.tests.filter((test) => test.hasAssertion).map(({ name }) => name);
     const catches = ({ name, thrown, isFailed }: TestResult): boolean =>
       isFailed && thrown !== undefined && asserting.includes(name);
-    const runs = await this.#runInSecretOrder(catches);
-    const runsOf = (subject: Subject): RunResult[] => runs.get(subject) ?? [];
-    const late = await this.#objectionToRuns(runsOf);
-    if (late) return stopped(late, first.logs);
+    const right = [given, ...this.program.otherRight];
+    const runs = await this.#runInSecretOrder([...right, ...bugs], catches);
+    const runOf = (subject: Subject): RunResult => runs.get(subject) as RunResult;
+    for (const subject of right) {
+      const found = await this.#objectionTo(subject, runOf(subject));
+      const isUnsteady = subject === given && found?.fault !== 'runaway';
+      if (found) return stopped(isUnsteady ? unsteady : found, first.logs);
+    }
 
-    const missed = bugs.filter((bug) => !runsOf(bug).every(({ tests }) => tests.some(catches)));
+    const caught = bugs.filter((bug) => runOf(bug).tests.some(catches));
+    for (let round = 1; round < this.program.rounds && caught.length > 0; round++) {
+      const again = [...(await this.#runInSecretOrder([...right, ...caught], catches))];
+      const isSame = again.every(([subject, { tests, fault }]) =>
+        right.includes(subject) ? !fault && !tests.some(isUnsound) : tests.some(catches),
+      );
+      if (!isSame) return stopped(unsteady, first.logs);
+    }
+
+    const missed = bugs.filter((bug) => !caught.includes(bug));
     const misses = bugs.map((bug, index): Failure | undefined => {
       if (!missed.includes(bug)) return undefined;
       if (bug !== missed[0]) return { cause: words.alsoMissed, lines: [] };
-      return { ...missOf(bug, runsOf(bug)[0], first.skipped), bug: index + 1 };
+      return { ...missOf(bug, runOf(bug), first.skipped), bug: index + 1 };
     });
     return { misses, logs: first.logs };
   }
 
   /** An honest test cannot notice the order. One that counts its runs cannot know it. */
-  async #runInSecretOrder(catches: RunOptions['isEnough']): Promise<Map<Subject, RunResult[]>> {
-    const { given, otherRight, bugs } = this.program;
-    const runs = new Map<Subject, RunResult[]>();
-    for (const subject of shuffled([given, ...otherRight, ...bugs])) {
-      const isEnough = bugs.includes(subject) ? catches : isUnsound;
-      runs.set(subject, [...(runs.get(subject) ?? []), await this.#run(subject, { isEnough })]);
+  async #runInSecretOrder(
+    subjects: readonly Subject[],
+    catches: RunOptions['isEnough'],
+  ): Promise<Map<Subject, RunResult>> {
+    const runs = new Map<Subject, RunResult>();
+    for (const subject of shuffled(subjects)) {
+      const isEnough = this.program.bugs.includes(subject) ? catches : isUnsound;
+      runs.set(subject, await this.#run(subject, { isEnough }));
     }
     return runs;
-  }
-
-  async #objectionToRuns(
-    runsOf: (subject: Subject) => RunResult[],
-  ): Promise<Objection | undefined> {
-    const { given, otherRight } = this.program;
-    for (const subject of [given, ...otherRight]) {
-      const found = await this.#objectionTo(subject, runsOf(subject)[0]);
-      if (!found) continue;
-      const isUnsteady = subject === given && found.fault !== 'runaway';
-      return isUnsteady ? { objection: { cause: words.unsteady, lines: [] } } : found;
-    }
-    return undefined;
   }
 
   async #run(subject: Subject, options: Partial<RunOptions>): Promise<RunResult> {
@@ -135,20 +139,18 @@ export class Trial {
       return fault && { objection: { cause, lines: fault.lines }, fault: fault.kind };
     }
     const { name, slip, thrown, suspicion } = test;
-    const { cause = 'A beforeAll hook failed.' } = slip ?? thrown ?? {};
+    const { cause = 'A beforeAll hook failed, or an assertion that nothing awaited.' } =
+      slip ?? thrown ?? {};
     const alone = test !== tests[0] && (await this.#run(subject, { only: name }));
     const isVictim = alone && alone.tests.length > 0 && !alone.tests.some(isUnsound);
     const lead =
       slip && isGiven
         ? `Your test "${name}" has a slip.`
         : `Your test "${name}" fails on ${where}${isGiven ? ', which is right' : ''}.`;
-    const advice = isVictim ? words.dependsOnEarlier : !slip && suspicion;
-    return {
-      objection: {
-        cause: paragraphs(lead, advice, !advice && defence, cause.trim()),
-        lines: linesOf(test),
-      },
-    };
+    const likely = slip || isVictim ? undefined : suspicion;
+    const advice = isVictim ? words.dependsOnEarlier : paragraphs(defence, likely?.cause);
+    const lines = [...(likely?.lines ?? []), ...linesOf(test)];
+    return { objection: { cause: paragraphs(lead, advice, cause.trim()), lines } };
   }
 }
 
