@@ -29,7 +29,7 @@ export function stepsDone(kata: Kata, verdict: Verdict): string {
   return done > 0 ? paint('green', `step ${done} of ${steps.length} done`) : '';
 }
 
-const rounded = (points: number): number => Number(points.toFixed(2));
+export const rounded = (points: number): number => Number(points.toFixed(2));
 
 export function pointsText({ points, maxPoints }: Pick<Score, 'points' | 'maxPoints'>): string {
   return `${rounded(points)}/${rounded(maxPoints)} points`;

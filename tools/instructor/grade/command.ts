@@ -14,6 +14,7 @@ import {
   readAssignment,
   specFilesOf,
 } from './assignment';
+import { matchesAmong } from './copying';
 import { prepareOutput, writeOutput } from './output/folder';
 import { showProgress, summary } from './output/terminal';
 import { gradeStudent, type StudentGrade } from './student';
@@ -92,7 +93,7 @@ export async function run(args: string[]): Promise<void> {
   const ungraded = submissions
     .filter((_, index) => !results[index])
     .map(({ name, id }) => ({ name, id }));
-  const grades = { assignment, students, ungraded, notes };
+  const grades = { assignment, students, ungraded, notes, matches: matchesAmong(students) };
   console.log(`\n${summary(grades, writeOutput(out, grades))}`);
   if (ungraded.length > 0) process.exitCode = 130;
 }

@@ -1,6 +1,6 @@
 // Finds answers that match but for names, comments and layout. It changes no score.
 import { tokenizer, tokTypes } from 'acorn';
-import { readAnswer } from '../../harness/course/answers';
+import { type Answer, readAnswer } from '../../harness/course/answers';
 import type { Kata } from '../../harness/course/kata';
 import { answerLimits, copyingLimits } from '../../harness/limits';
 import { filesIn, folders, readText } from '../../harness/project';
@@ -77,4 +77,14 @@ export function findMatches(kata: Kata, sources: readonly (string | undefined)[]
     const isCommon = !published && students.length > copyingLimits.students;
     return { kata, students, published, isCommon };
   });
+}
+
+export function matchesAmong(students: readonly { katas: readonly Answer[] }[]): Match[] {
+  const answersTo = (column: number): Answer[] => students.map(({ katas }) => katas[column]);
+  return (students.at(0)?.katas ?? []).flatMap(({ kata }, column) =>
+    findMatches(
+      kata,
+      answersTo(column).map(({ source }) => source),
+    ),
+  );
 }

@@ -1,8 +1,7 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import path from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { beforeAll, expect, test } from '@jest/globals';
-import { chromium } from 'playwright-core';
+import { browserTest, openPage } from '../../dev/testing/browser';
 import { projectRoot } from '../../harness/project';
 import { poolThatFirst, rightPool, uncappedPool, unorderedPool } from '../../dev/testing/pools';
 import { cli, startCli } from '../../dev/testing/processes';
@@ -79,31 +78,17 @@ test('feedback shows the failure with its timeline', () => {
   );
 });
 
-const browserPath =
-  process.env.CHROME_BIN ??
-  process.env.PATH?.split(path.delimiter)
-    .map((folder) => path.join(folder, 'chromium'))
-    .find(existsSync);
+browserTest("the report shows the graded file, and a student's text stays text", async () => {
+  const page = await openPage(read(out, 'report.html'));
 
-(browserPath ? test : test.skip)(
-  "in Chromium, a cell of the report opens, and students' text stays text",
-  async () => {
-    await using browser = await chromium.launch({
-      executablePath: browserPath,
-      args: ['--disable-background-networking'],
-    });
-    const page = await browser.newPage();
-    await page.goto(pathToFileURL(path.join(out, 'report.html')).href);
-    const failure = page.getByText(`│ </pre>${markup}`);
-    expect(await failure.isVisible()).toBe(false);
+  await page.getByRole('link', { name: markup }).click();
 
-    await page.locator('.map tr', { hasText: markup }).getByRole('button').first().click();
-
-    expect(await failure.isVisible()).toBe(true);
-    expect(await page.locator('img').count()).toBe(0);
-    expect(await page.locator('.specs').innerText()).toContain('gives the results in input order');
-  },
-);
+  expect(await page.locator('.logs').innerText()).toContain(`│ </pre>${markup}`);
+  expect(await page.locator('#kata-1').innerText()).toMatch(
+    /Graded file: .*bounded-pool.ts\s+console.log/,
+  );
+  expect(await page.locator('img').count()).toBe(0);
+});
 
 test("a second run gives the same grades with one job, and keeps the first and the user's files", async () => {
   const first = read(out, 'grades.json');

@@ -6,11 +6,15 @@ import type { Verdict } from '../../harness/course/verdict';
 import { printable, shorten } from '../../harness/text';
 import type { Engine } from '../../harness/engine/engine';
 import type { Assignment } from './assignment';
+import type { Match } from './copying';
 import { collectAnswers } from './submissions/collect';
 import type { Submission } from './submissions/roster';
 
 export interface KataGrade {
   kata: Kata;
+  /** The name and the text of the file that was graded. */
+  file: string;
+  source: string | undefined;
   verdict: Verdict;
   score: number;
   maxScore: number;
@@ -34,6 +38,7 @@ export interface Grades {
   students: StudentGrade[];
   /** Those who were not reached before Ctrl-C. If there are any, the result is partial. */
   ungraded: { name: string; id: string }[];
+  matches: Match[];
   notes: string[];
 }
 
@@ -51,7 +56,7 @@ export async function gradeStudent(
     const verdict = verdicts[index];
     const isReferenceCopy = verdict.status === 'passed' && isCopyOf(answer, folders.solutions);
     return {
-      kata: answer.kata,
+      ...answer,
       verdict,
       score: scoreOf(answer.kata, verdict, maxScore).points,
       maxScore,

@@ -4,11 +4,9 @@ import { progressOf } from '../../../harness/course/progress';
 import { failedSpecs } from '../../../harness/course/verdict';
 import type { SpecResult } from '../../../harness/referee/results';
 import { paragraphs, printable, wrap } from '../../../harness/text';
-import { missedPointShare, scoreOf } from '../../../harness/course/score';
+import { scoreOf } from '../../../harness/course/score';
 import { workingOut } from '../../../harness/views/steps';
 import { type KataGrade, type StudentGrade, wasAttempted } from '../student';
-
-export const missedPointNote = `A ★ spec failed. Those are the kata's point, so its specs earn ${missedPointShare * 100}% of their points.`;
 
 /** The failures worth reading: one that repeats an earlier one word for word is left out. */
 export function distinctFailures(grade: KataGrade): SpecResult[] {
@@ -17,7 +15,7 @@ export function distinctFailures(grade: KataGrade): SpecResult[] {
   return failed.filter((_, index) => texts.indexOf(texts[index]) === index);
 }
 
-export function repeatsNote({ verdict }: KataGrade, shown: readonly SpecResult[]): string | false {
+function repeatsNote({ verdict }: KataGrade, shown: readonly SpecResult[]): string | false {
   const repeats = failedSpecs(verdict).length - shown.length;
   return repeats > 0 && `${repeats} more failed in the same way as one above.`;
 }

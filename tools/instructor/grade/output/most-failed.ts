@@ -1,13 +1,14 @@
 import type { Kata } from '../../../harness/course/kata';
 import { failedSpecs } from '../../../harness/course/verdict';
-import type { Grades } from '../student';
+import type { Grades, StudentGrade } from '../student';
 
 export interface FailedSpec {
   kata: Kata;
   name: string;
   failed: number;
-  /** For how many it was the first failure, the one that they were shown. */
+  /** For how many it was the first failure, the one that they were shown, and who they are. */
   failedFirst: number;
+  firstFor: StudentGrade[];
   /** How many handed in code that ran. */
   attempts: number;
 }
@@ -15,24 +16,23 @@ export interface FailedSpec {
 /** The specs that most students failed. Stubs and files that do not load say nothing of teaching. */
 export function mostFailedSpecs({ assignment, students }: Grades): FailedSpec[] {
   const rows = assignment.katas.flatMap((kata, column) => {
-    const ran = students
-      .map(({ katas }) => katas[column].verdict)
-      .filter(({ status }) => ['passed', 'failed', 'timeout'].includes(status));
+    const ran = students.filter(({ katas }) =>
+      ['passed', 'failed', 'timeout'].includes(katas[column].verdict.status),
+    );
     const specs = new Map<string, FailedSpec>();
-    for (const verdict of ran) {
-      for (const [index, { name }] of failedSpecs(verdict).entries()) {
+    for (const student of ran) {
+      for (const [index, { name }] of failedSpecs(student.katas[column].verdict).entries()) {
         const row = specs.get(name) ?? {
           kata,
           name,
           failed: 0,
           failedFirst: 0,
+          firstFor: [],
           attempts: ran.length,
         };
-        specs.set(name, {
-          ...row,
-          failed: row.failed + 1,
-          failedFirst: row.failedFirst + Number(index === 0),
-        });
+        specs.set(name, row);
+        row.failed++;
+        if (index === 0) row.failedFirst = row.firstFor.push(student);
       }
     }
     return [...specs.values()];

@@ -1,140 +1,16 @@
-import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { failureText, logsText } from '../../../harness/views/failure';
-import { plural, printable } from '../../../harness/text';
-import { missesThePoint } from '../../../harness/course/score';
-import { flagsOf, type Grades, type KataGrade, type StudentGrade, wasAttempted } from '../student';
-import { distinctFailures, kataHeadline, missedPointNote, repeatsNote } from './feedback';
-import { Html, html } from '../../../harness/views/html';
+import { plural } from '../../../harness/text';
+import { type Html, html } from '../../../harness/views/html';
+import { webPage } from '../../../harness/views/page';
+import type { Grades } from '../student';
 import { mostFailedSpecs } from './most-failed';
+import { exampleView, mostFailedView } from './report-most-failed';
+import { concernsOf, reviewView } from './report-review';
+import { type Share, studentView } from './report-student';
+import { classView } from './report-table';
 
-const statusLabels: Record<string, string> = {
-  'not-started': 'stub',
-  missing: 'no file',
-  error: 'error',
-};
-
-function shadeOf(grade: KataGrade): string {
-  if (!wasAttempted(grade)) return 'absent';
-  if (grade.verdict.status === 'passed') return 'full';
-  return grade.score >= grade.maxScore / 2 ? 'high' : grade.score > 0 ? 'low' : 'zero';
-}
-
-/** A cell that opens by the `popover` attribute, so that the page needs no script at all. */
-function opening(id: string, shade: string, label: string, title: string, content: Html): Html {
-  return html`<button class="cell ${shade}" popovertarget="${id}">${label}</button>
-    <div id="${id}" popover>
-      <button popovertarget="${id}" popovertargetaction="hide">Close</button>
-      <h2>${printable(title)}</h2>
-      ${content}
-    </div>`;
-}
-
-function kataCell(student: StudentGrade, grade: KataGrade, id: string): Html {
-  const { verdict, score } = grade;
-  const label =
-    verdict.status === 'timeout'
-      ? `${score} ∞`
-      : (score === 0 && statusLabels[verdict.status]) || String(score);
-  const failures = distinctFailures(grade);
-  if (failures.length === 0) {
-    return html`<td><span class="cell ${shadeOf(grade)}">${label}</span></td>`;
-  }
-  const repeats = repeatsNote(grade, failures);
-  const logs = logsText(verdict.specs);
-  const content = html`<p>
-      ${kataHeadline(grade)}. ${score > 0 && missesThePoint(verdict) && missedPointNote}
-    </p>
-    ${failures.map(
-      ({ name, failure }) =>
-        html`<h3>✗ ${name}</h3>
-          <pre>${failure ? failureText(failure) : ''}</pre>`,
-    )}
-    ${repeats && html`<p>${repeats}</p>`}
-    ${
-      logs &&
-      html`<h3>Output</h3>
-        <pre>${logs}</pre>`
-    }`;
-  return html`<td>${opening(id, shadeOf(grade), label, student.name, content)}</td>`;
-}
-
-function studentRow(student: StudentGrade, row: number): Html {
-  const flags = flagsOf(student);
-  const notes = html`<ul>
-    ${flags.map((flag) => html`<li>${flag}</li>`)}
-  </ul>`;
-  return html`<tr>
-    <th scope="row">
-      <bdi>${printable(student.name)}</bdi> <small>${printable(student.id)}</small>
-    </th>
-    <td class="total">${student.score}</td>
-    ${student.katas.map((grade, column) => kataCell(student, grade, `s${row}k${column}`))}
-    <td>
-      ${flags.length > 0 && opening(`s${row}`, 'absent', `⚑ ${flags.length}`, student.name, notes)}
-    </td>
-  </tr>`;
-}
-
-function heatMap({ assignment, students }: Grades): Html {
-  return html`<h2>Students</h2>
-    <p class="legend">
-      <span class="cell full">all passed</span> <span class="cell high">half or more</span>
-      <span class="cell low">under half</span> <span class="cell zero">nothing</span>
-      <span class="cell absent">not attempted</span>
-      <span class="quiet"
-        >Points per kata. ∞ marks code that had to be stopped. Click a cell for its failures.</span
-      >
-    </p>
-    <table class="map">
-      <thead>
-        <tr>
-          <th>Student</th>
-          <th class="total">Total</th>
-          ${assignment.katas.map((kata) => html`<th class="kata">${kata.number}<br />${kata.slug}</th>`)}
-          <th class="kata">Notes</th>
-        </tr>
-      </thead>
-      <tbody>
-        ${students.map(studentRow)}
-      </tbody>
-    </table>`;
-}
-
-function teachAgain(grades: Grades): Html {
-  const rows = mostFailedSpecs(grades)
-    .slice(0, 10)
-    .map(
-      ({ kata, name, failed, failedFirst, attempts }) =>
-        html`<tr>
-          <td>${kata.title}</td>
-          <td>${name}</td>
-          <td>
-            <progress max="${attempts}" value="${failedFirst}"></progress> ${failedFirst} of
-            ${attempts}
-          </td>
-          <td>${failed}</td>
-        </tr>`,
-    );
-  if (rows.length === 0) {
-    return html`<h2>Most failed specs</h2>
-      <p>No code that ran failed a spec.</p>`;
-  }
-  return html`<h2>Most failed specs</h2>
-    <p class="quiet">
-      What to teach again, ranked by first failures, since later ones often echo those. Counts are
-      of students whose code ran.
-    </p>
-    <table class="specs">
-      <tr>
-        <th>Kata</th>
-        <th>Spec</th>
-        <th>Failed here first</th>
-        <th>Failed in all</th>
-      </tr>
-      ${rows}
-    </table>`;
-}
+const title = 'Async Katas grades';
+const maxExamples = 15;
 
 export function overview({ students }: Grades): string {
   const count = plural(students.length, 'student');
@@ -143,25 +19,66 @@ export function overview({ students }: Grades): string {
   return `${count}, mean ${mean.toFixed(1)} of ${students[0].maxScore} points`;
 }
 
+/** The list of most failed specs hides whatever is `of-students`, since it may be on a projector. */
+function header(grades: Grades, toReview: number): Html {
+  const ungraded = grades.ungraded.map(({ name }) => name).join(', ');
+  return html`<header>
+      <h1>${title}</h1>
+      <div class="of-students quiet">
+        <p>${overview(grades)}</p>
+        ${grades.notes.map((note) => html`<p>${note}</p>`)}
+      </div>
+    </header>
+    ${ungraded && html`<p class="of-students panel warning">This result is partial. Not graded: ${ungraded}</p>`}
+    <div class="toolbar">
+      <div class="tabs" role="navigation">
+        <a href="#students">Students</a>
+        <a href="#review">To review (${toReview})</a>
+        <a href="#most-failed">Most failed specs</a>
+      </div>
+      <div class="of-students">
+        <output id="found" class="quiet"></output>
+        <input
+          id="find"
+          type="search"
+          placeholder="Find a name or id"
+          aria-label="Find a name or id"
+        />
+      </div>
+    </div>`;
+}
+
+/** The lists are in the page. The other views are kept as text until they are opened. */
 export function reportHtml(grades: Grades): string {
-  const css = new Html(readFileSync(path.join(__dirname, 'report.css'), 'utf8'));
-  const ungraded = printable(grades.ungraded.map(({ name }) => name).join(', '));
-  return html`<!doctype html>
-    <html lang="en">
-      <meta charset="utf-8" />
-      <meta
-        http-equiv="Content-Security-Policy"
-        content="default-src 'none'; style-src 'unsafe-inline'"
-      />
-      <meta name="viewport" content="width=device-width, initial-scale=1" />
-      <title>Async Katas grades</title>
-      <style>
-        ${css}
-      </style>
-      <h1>Async Katas grades</h1>
-      <p class="quiet">${overview(grades)}</p>
-      ${ungraded && html`<p class="partial">This result is partial. Not graded: ${ungraded}</p>`}
-      ${grades.notes.map((note) => html`<p>${printable(note)}</p>`)} ${teachAgain(grades)}
-      ${heatMap(grades)}
-    </html>`.text;
+  const shared: string[] = [];
+  const places = new Map<string, number>();
+  const share: Share = (key, draw) => {
+    if (!places.has(key)) places.set(key, shared.push(draw().text) - 1);
+    return html`<div data-shared="${places.get(key)}"></div>`;
+  };
+  const specs = mostFailedSpecs(grades).slice(0, maxExamples);
+  const views = Object.fromEntries([
+    ...grades.students.map(
+      (each, row) => [`student-${row + 1}`, studentView(each, share).text] as const,
+    ),
+    ...specs.map(
+      (spec, index) => [`example-${index + 1}`, exampleView(spec, index, specs).text] as const,
+    ),
+  ]);
+  const concerns = concernsOf(grades);
+  const toReview = grades.students.map(() => 0);
+  for (const row of concerns.flatMap(({ rows }) => rows)) toReview[row]++;
+  const body = html`<noscript>This report needs JavaScript. grades.csv has the marks too.</noscript>
+    <main>
+      <div id="lists" hidden>
+        ${header(grades, concerns.length)}
+        <section id="students">${classView(grades, toReview)}</section>
+        <section id="review">${reviewView(concerns, grades)}</section>
+        <section id="most-failed">${mostFailedView(specs)}</section>
+      </div>
+      <div id="view"></div>
+    </main>`;
+  const style = path.join(__dirname, 'report.css');
+  const script = path.join(__dirname, 'report.browser.js');
+  return webPage({ title, style, script, body, data: { views, shared } });
 }

@@ -1,0 +1,79 @@
+// What to teach again. Nothing here shows a name or a mark, so it can go on a projector.
+import { codeHtml } from '../../../harness/views/code-html';
+import { causeHtml, pictureHtml } from '../../../harness/views/failure-html';
+import { type Html, html } from '../../../harness/views/html';
+import { anonymous, type Work } from './anonymous';
+import type { FailedSpec } from './most-failed';
+
+/** Of those who were told the commonest cause, the shortest code that has a line to point at. */
+function exampleOf({ kata, name, firstFor }: FailedSpec): Work {
+  const told = new Map<string, (Work & { identity: string })[]>();
+  for (const student of firstFor) {
+    const { source = '', file, verdict } = student.katas.find((grade) => grade.kata === kata) ?? {};
+    const failure = verdict?.specs.find((spec) => spec.name === name)?.failure;
+    if (!failure) continue;
+    const cause = failure.cause.replaceAll(file ?? '', kata.answerPath());
+    const work = { kata, source, failure: { ...failure, cause } };
+    told.set(cause, [
+      ...(told.get(cause) ?? []),
+      { ...work, identity: `${student.name} ${student.id}` },
+    ]);
+  }
+  const [commonest] = [...told.values()].sort((a, b) => b.length - a.length);
+  const hasLine = ({ failure }: Work): number => Number(failure.lines.length > 0);
+  const [work] = commonest.sort(
+    (a, b) => hasLine(b) - hasLine(a) || a.source.length - b.source.length,
+  );
+  return anonymous(work, work.identity);
+}
+
+export function exampleView(spec: FailedSpec, index: number, all: readonly FailedSpec[]): Html {
+  const { kata, source, failure } = exampleOf(spec);
+  const blamed = failure.lines.map(({ number }) => number);
+  return html`<article class="example">
+    <nav>
+      <a href="#most-failed" data-key="Escape">‹ Most failed specs</a>
+      ${index > 0 && html`<a href="#example-${index}" data-key="ArrowLeft">← Previous</a>`}
+      ${index < all.length - 1 && html`<a href="#example-${index + 2}" data-key="ArrowRight">Next →</a>`}
+    </nav>
+    <h1 tabindex="-1"><span class="quiet">${kata.title} ›</span> ${spec.name}</h1>
+    <div class="panel why">${causeHtml(failure.cause)}</div>
+    ${source && html`<div class="panel code" tabindex="0">${codeHtml(source, blamed)}</div>`}
+    ${failure.picture && html`<div class="panel failure" tabindex="0">${pictureHtml(failure.picture)}</div>`}
+  </article>`;
+}
+
+export function mostFailedView(specs: readonly FailedSpec[]): Html {
+  if (specs.length === 0) return html`<p>No code that ran failed a spec.</p>`;
+  const rows = specs.map(
+    ({ kata, name, failed, failedFirst, attempts }, index) =>
+      html`<tr>
+        <td data-sort="${kata.title} ${name}">
+          <small class="quiet">${kata.title}</small><br />
+          <a href="#example-${index + 1}">${name}</a>
+        </td>
+        <td data-sort="${failedFirst}">
+          <progress max="${attempts}" value="${failedFirst}" aria-hidden="true"></progress>
+          ${failedFirst} of ${attempts}
+        </td>
+        <td data-sort="${failed}">${failed}</td>
+      </tr>`,
+  );
+  return html`<p class="quiet">
+      What to teach again, ranked by first failures, since later ones often echo those. Counts are
+      of students whose code ran. Each spec opens an example for the projector, with no name or
+      mark.
+    </p>
+    <table class="specs panel">
+      <thead>
+        <tr>
+          <th><button>Spec</button></th>
+          <th aria-sort="descending"><button>Failed here first</button></th>
+          <th><button>Failed in all</button></th>
+        </tr>
+      </thead>
+      <tbody>
+        ${rows}
+      </tbody>
+    </table>`;
+}
