@@ -7,10 +7,9 @@ export function causeHtml(cause: string): Html {
   return html`<div class="cause">${cause.split('\n\n').map((text) => html`<p>${text}</p>`)}</div>`;
 }
 
-function quote({ file, number, text }: Line): Html {
-  return html`<div>
-    <code class="place">${file}:${number}</code>${codeHtml(text, [number], number)}
-  </div>`;
+function quote(lines: readonly Line[]): Html {
+  const listings = lines.map(({ number, text }) => codeHtml(text, [number], number));
+  return html`<div><code class="place">${lines[0].file}:${lines[0].number}</code>${listings}</div>`;
 }
 
 export function pictureHtml(picture: Picture): Html {
@@ -23,7 +22,7 @@ export function failureHtml(
   draw: (picture: Picture) => Html = pictureHtml,
 ): Html {
   return html`<div class="failure">
-    ${causeHtml(cause)} ${lead && lines.length > 0 && html`<p>${lead}</p>`} ${lines.map(quote)}
+    ${causeHtml(cause)} ${lines.length > 0 && [lead && html`<p>${lead}</p>`, quote(lines)]}
     ${race && pictureHtml(race)} ${picture && draw(picture)}
   </div>`;
 }

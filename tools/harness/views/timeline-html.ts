@@ -9,8 +9,8 @@ import {
 } from './timeline-drawing';
 
 const maxLines = 30;
-/** The least share of the width between two numbers on the axis, so that they fit a phone. */
-const tickGap = 0.14;
+/** The share of the axis that a digit takes on a phone. */
+const digitWidth = 0.045;
 
 /** A time as a share of the chart's width. */
 type Scale = (time: number) => number;
@@ -42,11 +42,22 @@ function shapesOf({ start, end, readyAt = start, isMark, hasFailed }: Row, scale
 
 /** Labels the two ends, then every other time that has room. */
 function ticksOf(times: number[], scale: Scale): Html[] {
+  const last = Math.max(...times);
+  // A number is centred on its time, but the last ends at it.
+  const reach = (time: number): number =>
+    `${round(time)} `.length * digitWidth * (time === last ? 1 : 0.5);
   const ticks: number[] = [];
-  for (const time of [0, Math.max(...times), ...times.toSorted((a, b) => a - b)]) {
-    if (ticks.every((tick) => Math.abs(scale(tick) - scale(time)) >= tickGap)) ticks.push(time);
+  for (const time of [0, last, ...times.toSorted((a, b) => a - b)]) {
+    const isClearOf = (tick: number): boolean =>
+      Math.abs(scale(tick) - scale(time)) >= reach(tick) + reach(time);
+    if (ticks.every(isClearOf)) ticks.push(time);
   }
-  return ticks.map((time) => html`<span style="--from:${scale(time)}">${round(time)}</span>`);
+  return ticks.map(
+    (time) =>
+      html`<span class="${time === last && time > 0 && 'last'}" style="--from:${scale(time)}"
+        >${round(time)}</span
+      >`,
+  );
 }
 
 /** Draws rows to scale. Each line's caption says in words what its shapes show. */

@@ -72,7 +72,10 @@ function drawCode(step, paused) {
     lineAt(number)?.append(element('span', 'marks', ...marks, more));
   }
   lineAt(step.line)?.setAttribute('aria-current', 'step');
-  const inView = lineAt(step.line ?? paused.at(-1)?.line);
+  // The scenario's own events have no line.
+  const blamed = current === faultStep ? document.querySelector('#code .blamed') : null;
+  const lastRun = steps.slice(0, current).findLast(({ line }) => line);
+  const inView = lineAt(step.line) ?? blamed ?? lineAt(lastRun?.line);
   if (inView) reveal(inView, byId('code'));
 }
 

@@ -35,6 +35,18 @@ browserTest('it opens where the rule broke, with the cause and the paused calls'
   expect(Math.abs(parseFloat(cursor) - (taskB?.width ?? NaN))).toBeLessThan(2);
 });
 
+browserTest('a fault at a step with no line still scrolls to the line that is blamed', async () => {
+  const failure = {
+    cause: 'Wrong.',
+    lead: 'See:',
+    lines: [{ file: poolTrace.file, number: 90, text: '' }],
+  };
+  const page = await open({ source: 'run();\n'.repeat(99), failure, faultStep: 7 });
+
+  expect(await textOf(page, '#fault')).toContain('See: line 90');
+  expect((await page.locator('.blamed').boundingBox())?.y).toBeLessThan(600);
+});
+
 browserTest('keys, buttons and the slider move both ways, and output follows', async () => {
   const page = await open();
 

@@ -1,5 +1,6 @@
 import path from 'node:path';
-import { plural, printable } from '../text';
+import type { Failure } from '../referee/results';
+import { paragraphs, plural, printable } from '../text';
 import { labelOf, type Trace } from '../trace/trace';
 import { codeHtml } from './code-html';
 import { causeHtml, pictureHtml } from './failure-html';
@@ -25,13 +26,18 @@ function controls({ steps }: Trace): Html {
   </nav>`;
 }
 
+/** The lines themselves are marked in the code. */
+function linesNote({ lead, lines }: Failure): string | undefined {
+  return lead && `${lead} ${lines.map(({ number }) => `line ${number}`).join(', ')}`;
+}
+
 function fault({ failure, faultStep }: Trace): Html | undefined {
-  const link = html`<button id="to-fault">Go to where it broke</button>`;
+  const link = html`<button id="to-fault">Go there</button>`;
   return (
     failure &&
     html`<section id="fault" class="panel">
       <h2><span id="fault-heading">✗ The rule broke</span> ${faultStep !== undefined && link}</h2>
-      ${causeHtml(failure.cause)}
+      ${causeHtml(paragraphs(failure.cause, linesNote(failure)))}
     </section>`
   );
 }

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { rightPool, unorderedPool } from '../../dev/testing/pools';
-import { stylesOf } from '../../harness/course/bank';
+import { mistakesOf, stylesOf } from '../../harness/course/bank';
 import { solutionOf, stubOf } from '../../dev/testing/workspace';
 import { course } from '../../harness/course/course';
 import { copyingLimits } from '../../harness/limits';
@@ -34,6 +34,12 @@ test('a copy of a published answer is named, however many hand it in', () => {
     { students: [0], published: `solutions/${kata.id}/styles/${style.name}` },
     { students: { length: 50 }, published: kata.answerPath('solutions'), isCommon: false },
   ]);
+});
+
+test('a known mistake is a published answer too', () => {
+  const [{ name, source }] = mistakesOf(kata);
+
+  expect(findMatches(kata, [disguise(source)])[0].published).toContain(`mistakes.md, "${name}"`);
 });
 
 test('what many students share is common', () => {

@@ -1,15 +1,16 @@
 // Finds answers that match but for names, comments and layout. It changes no score.
 import { tokenizer, tokTypes } from 'acorn';
 import { type Answer, readAnswer } from '../../harness/course/answers';
+import { mistakesOf, stylesOf } from '../../harness/course/bank';
 import type { Kata } from '../../harness/course/kata';
 import { answerLimits, copyingLimits } from '../../harness/limits';
-import { filesIn, folders, readText } from '../../harness/project';
+import { folders } from '../../harness/project';
 
 export interface Match {
   kata: Kata;
   /** Their places in the list of answers. */
   students: number[];
-  /** The path of the published answer that they match. */
+  /** Where the answer that they match is published. */
   published?: string;
   /** So many handed it in that it may be the obvious answer, and nobody is noted for it. */
   isCommon: boolean;
@@ -52,10 +53,19 @@ function ownTokens(shape: readonly string[], stubRuns: ReadonlySet<string>): num
   return own.filter((token) => token !== 'string').length;
 }
 
-/** Their paths, by shape. */
+/** Where each is published, by shape. */
 function publishedAnswers(kata: Kata): Map<string, string> {
-  const files = filesIn(`${folders.solutions}/${kata.id}`).filter((file) => file.endsWith('.ts'));
-  return new Map(files.map((file) => [shapeOf(readText(file)).join(' '), file]));
+  const folder = `${folders.solutions}/${kata.id}`;
+  const answers = [
+    ...mistakesOf(kata).map(({ name, source }) => ({
+      source,
+      file: `${folder}/mistakes.md, "${name}"`,
+    })),
+    ...stylesOf(kata).map(({ name, source }) => ({ source, file: `${folder}/styles/${name}` })),
+    // Last, so that it keeps a shape that a mistake shares with it.
+    readAnswer(kata, folders.solutions),
+  ];
+  return new Map(answers.map(({ source = '', file }) => [shapeOf(source).join(' '), file]));
 }
 
 /** Reads each answer once, and compares no pairs: equal shapes meet in a map. */

@@ -1,4 +1,5 @@
 // What to teach again. Nothing here shows a name or a mark, so it can go on a projector.
+import { withoutStep } from '../../../harness/course/steps';
 import { codeHtml } from '../../../harness/views/code-html';
 import { causeHtml, pictureHtml } from '../../../harness/views/failure-html';
 import { type Html, html } from '../../../harness/views/html';
@@ -30,16 +31,19 @@ function exampleOf({ kata, name, firstFor }: FailedSpec): Work {
 export function exampleView(spec: FailedSpec, index: number, all: readonly FailedSpec[]): Html {
   const { kata, source, failure } = exampleOf(spec);
   const blamed = failure.lines.map(({ number }) => number);
+  const pictures = [failure.race, failure.picture].flatMap((each) =>
+    each ? pictureHtml(each) : [],
+  );
   return html`<article class="example">
     <nav>
       <a href="#most-failed" data-key="Escape">‹ Most failed specs</a>
       ${index > 0 && html`<a href="#example-${index}" data-key="ArrowLeft">← Previous</a>`}
       ${index < all.length - 1 && html`<a href="#example-${index + 2}" data-key="ArrowRight">Next →</a>`}
     </nav>
-    <h1 tabindex="-1"><span class="quiet">${kata.title} ›</span> ${spec.name}</h1>
+    <h1 tabindex="-1"><span class="quiet">${kata.title} ›</span> ${withoutStep(spec.name)}</h1>
     <div class="panel why">${causeHtml(failure.cause)}</div>
     ${source && html`<div class="panel code" tabindex="0">${codeHtml(source, blamed)}</div>`}
-    ${failure.picture && html`<div class="panel failure" tabindex="0">${pictureHtml(failure.picture)}</div>`}
+    ${pictures.length > 0 && html`<div class="panel failure" tabindex="0">${pictures}</div>`}
   </article>`;
 }
 
@@ -50,7 +54,7 @@ export function mostFailedView(specs: readonly FailedSpec[]): Html {
       html`<tr>
         <td data-sort="${kata.title} ${name}">
           <small class="quiet">${kata.title}</small><br />
-          <a href="#example-${index + 1}">${name}</a>
+          <a href="#example-${index + 1}">${withoutStep(name)}</a>
         </td>
         <td data-sort="${failedFirst}">
           <progress max="${attempts}" value="${failedFirst}" aria-hidden="true"></progress>

@@ -70,7 +70,7 @@ function failures(grade: KataGrade, share: Share): Html[] {
     const { name, failure, isPrivate } = spec;
     const why =
       failure && distinct.includes(spec)
-        ? failureHtml(failure, draw)
+        ? share(JSON.stringify(failure), () => failureHtml(failure, draw))
         : html`<p class="quiet">Fails in the same way as one above.</p>`;
     return html`<section class="failed-spec">
       <h3>✗ ${withoutStep(name)} ${isPrivate && html`<small class="quiet">private</small>`}</h3>

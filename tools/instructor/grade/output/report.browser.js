@@ -2,7 +2,8 @@
 import { byId, data, drawListings, onKey, reveal } from '../../../harness/views/page.browser.js';
 
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-const tabs = all('#lists > section').map(({ id }) => id);
+const tabs = all('[data-tab]').map(({ dataset }) => dataset.tab);
+const listOf = (name) => document.querySelector(`[data-tab="${name}"]`);
 
 /** The list that is open, or that lies under a student's view or an example. */
 let tab = tabs[0];
@@ -21,7 +22,7 @@ function showList(name) {
   left = undefined;
   byId('view').replaceChildren();
   byId('lists').hidden = false;
-  for (const id of tabs) byId(id).hidden = id !== name;
+  for (const each of tabs) listOf(each).hidden = each !== name;
   for (const link of all('.tabs a')) link.ariaCurrent = link.hash === `#${name}` ? 'page' : null;
   for (const part of all('.of-students')) part.hidden = name === 'most-failed';
   if (back) back.focused.focus({ preventScroll: true });
@@ -73,7 +74,7 @@ function find() {
   for (const row of all('[data-name]')) {
     row.hidden = !words.every((word) => plain(row.dataset.name).includes(word));
   }
-  for (const group of all('#review details')) {
+  for (const group of all('details', listOf('review'))) {
     group.hidden = !group.querySelector('[data-name]:not([hidden])');
     if (words.length > 0) group.open = true;
   }
@@ -84,7 +85,7 @@ function find() {
 
 function actionFor({ key, target }) {
   if (target === byId('find')) {
-    const link = key === 'Enter' && byId(tab).querySelector('[data-name]:not([hidden]) a');
+    const link = key === 'Enter' && listOf(tab).querySelector('[data-name]:not([hidden]) a');
     return link && (() => link.click());
   }
   if (key === '/' && byId('find').checkVisibility()) return () => byId('find').select();

@@ -13,7 +13,8 @@ import { reportHtml } from './report';
 
 const kata = course().require('bounded-pool');
 const judge = judgeFor('bounded-pool');
-const signed = `// By Zoë Ångström\n${uncappedPool.replaceAll('results', 'ångströmResults')}`;
+const ownPool = `${unorderedPool}\nexport const version = 2;`;
+const signed = `// By Zoë Ångström\n${uncappedPool.replaceAll('results', 'ångströmResults')}export const version = 1;`;
 
 async function studentWith(name: string, source: string | undefined): Promise<StudentGrade> {
   const verdict = await judge(source);
@@ -42,8 +43,8 @@ let report: string;
 beforeAll(async () => {
   students = [
     await studentWith('Zoë Ångström', signed),
-    await studentWith('Ben', unorderedPool),
-    await studentWith('Cy', `// mine\n${unorderedPool.replaceAll('worker', 'lane')}`),
+    await studentWith('Ben', ownPool),
+    await studentWith('Cy', `// mine\n${ownPool.replaceAll('worker', 'lane')}`),
     await studentWith('Ada', rightPool),
     await studentWith('Eve', undefined),
     await studentWith('Lou', poolThatFirst('for (;;) await new Promise(setImmediate);')),
@@ -99,9 +100,9 @@ browserTest(
 browserTest('the list to review has missing files, timeouts and copies', async () => {
   const page = await openPage(report);
 
-  await follow(page, 'To review', '#review');
+  await follow(page, 'To review', '[data-tab=review]');
 
-  const groups = await page.locator('#review details').allInnerTexts();
+  const groups = await page.locator('[data-tab=review] details').allInnerTexts();
   expect(groups.map((text) => text.replace(/\s+/g, ' '))).toEqual([
     expect.stringMatching(/Missing.* Eve/),
     expect.stringMatching(/stopped.* Lou/),
@@ -116,7 +117,7 @@ browserTest('the most failed specs and their examples show no name or mark', asy
   const page = await openPage(report, { viewport: { width: 1920, height: 1080 } });
   const personal = /Zoë|ångström|Ben|pool \(1\)|points|mean/i;
 
-  await follow(page, 'Most failed', '#most-failed');
+  await follow(page, 'Most failed', '[data-tab=most-failed]');
   expect(await page.locator('body').innerText()).not.toMatch(personal);
   await follow(page, /never runs more/, '.example');
 
@@ -138,7 +139,7 @@ browserTest('the keyboard alone opens a student, scrolls them, and comes back', 
   await page.mouse.click(2, 300);
   expect(await page.locator('h1:visible').innerText()).toContain('Zoë');
   await page.keyboard.press('Escape');
-  await page.locator('#students').waitFor();
+  await page.locator('[data-tab=students]').waitFor();
   expect(await page.locator(':focus').inputValue()).toBe('zoe');
 });
 
@@ -148,9 +149,9 @@ browserTest('every view fits a phone', async () => {
 
   for (const [link, to] of [
     ['Zoë', '.student'],
-    ['Back', '#students'],
-    ['To review', '#review'],
-    ['Most failed', '#most-failed'],
+    ['Back', '[data-tab=students]'],
+    ['To review', '[data-tab=review]'],
+    ['Most failed', '[data-tab=most-failed]'],
     ['never runs more', '.example'],
   ]) {
     await follow(page, link, to);
@@ -184,7 +185,7 @@ browserTest('300 students by 21 katas stay small, sort, print and keep the place
   const page = await openPage(text, phone);
   const first = page.locator('.map tbody th a').first();
 
-  expect(text.length).toBeLessThan(30e6);
+  expect(text.length).toBeLessThan(20e6);
   expect(await overflowOf(page)).toBe(0);
   await page.locator('.map thead button').first().dblclick();
   expect(await first.innerText()).toContain('Student 300');
@@ -192,7 +193,7 @@ browserTest('300 students by 21 katas stay small, sort, print and keep the place
   await link.press('Enter');
   await page.locator('#kata-21').waitFor();
   await page.goBack();
-  await page.locator('#students').waitFor();
+  await page.locator('[data-tab=students]').waitFor();
   expect(await focused(page)).toContain('Student 7');
   expect((await link.boundingBox())?.y).toBeLessThan(phone.viewport.height);
   await page.setViewportSize({ width: 700, height: 1000 });

@@ -72,9 +72,9 @@ export function reportHtml(grades: Grades): string {
     <main>
       <div id="lists" hidden>
         ${header(grades, concerns.length)}
-        <section id="students">${classView(grades, toReview)}</section>
-        <section id="review">${reviewView(concerns, grades)}</section>
-        <section id="most-failed">${mostFailedView(specs)}</section>
+        <section data-tab="students">${classView(grades, toReview)}</section>
+        <section data-tab="review">${reviewView(concerns, grades)}</section>
+        <section data-tab="most-failed">${mostFailedView(specs)}</section>
       </div>
       <div id="view"></div>
     </main>`;

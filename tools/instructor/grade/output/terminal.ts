@@ -26,6 +26,7 @@ export function summary(
   if (notes.length > maxFlags) {
     notes.push(`and ${notes.splice(maxFlags).length} more, in grades.csv and the report`);
   }
+  const copies = grades.matches.filter(({ isCommon }) => !isCommon).length;
   const failed = mostFailedSpecs(grades)
     .slice(0, 3)
     .map(({ kata, name, failedFirst }) => wrap(`${failedFirst} × ${kata.title} › ${name}`, '  '));
@@ -36,6 +37,7 @@ export function summary(
         `This result is partial: ${grades.ungraded.length} more were not graded.`,
       failed.length > 0 && `Most failed first:\n${indent(failed.join('\n'))}`,
       notes.length > 0 && `To look at:\n${indent(notes.join('\n'))}`,
+      copies > 0 && `Possible copies: ${copies}. The report lists them, and no score is changed.`,
       earlier && `The earlier results are now in ${earlier}`,
       `Open ${path.join(folder, 'report.html')}\nBeside it are grades.csv, grades.json and feedback/.`,
     ),
