@@ -27,8 +27,9 @@ afterAll(() => browser?.close());
 
 /** Opens the page from a file, offline. An error in it, or any request, fails the test. */
 export async function openPage(text: string, options: BrowserContextOptions = {}): Promise<Page> {
-  if (!executablePath)
+  if (!executablePath) {
     throw new Error('No browser was found. Install chromium, or set CHROME_BIN.');
+  }
   browser ??= await chromium.launch({ executablePath, args: ['--disable-background-networking'] });
   const page = await browser.newPage({ offline: true, ...options });
   page.on('pageerror', ({ message }) => problems.push(message));

@@ -3,6 +3,7 @@ import { rightPool, unorderedPool } from '../../dev/testing/pools';
 import { mistakesOf, stylesOf } from '../../harness/course/bank';
 import { solutionOf, stubOf } from '../../dev/testing/workspace';
 import { course } from '../../harness/course/course';
+import { Kata } from '../../harness/course/kata';
 import { copyingLimits } from '../../harness/limits';
 import { findMatches } from './copying';
 
@@ -40,6 +41,10 @@ test('a known mistake is a published answer too', () => {
   const [{ name, source }] = mistakesOf(kata);
 
   expect(findMatches(kata, [disguise(source)])[0].published).toContain(`mistakes.md, "${name}"`);
+});
+
+test('a kata without published answers still has pairs', () => {
+  expect(findMatches(new Kata('99-own'), [ownPool, ownPool])).toMatchObject([{ students: [0, 1] }]);
 });
 
 test('what many students share is common', () => {

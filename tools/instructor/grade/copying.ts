@@ -1,10 +1,11 @@
 // Finds answers that match but for names, comments and layout. It changes no score.
 import { tokenizer, tokTypes } from 'acorn';
-import { type Answer, readAnswer } from '../../harness/course/answers';
-import { mistakesOf, stylesOf } from '../../harness/course/bank';
+import { readAnswer } from '../../harness/course/answers';
+import { type KnownAnswer, mistakesOf, stylesOf } from '../../harness/course/bank';
 import type { Kata } from '../../harness/course/kata';
 import { answerLimits, copyingLimits } from '../../harness/limits';
 import { folders } from '../../harness/project';
+import type { StudentGrade } from './student';
 
 export interface Match {
   kata: Kata;
@@ -53,15 +54,27 @@ function ownTokens(shape: readonly string[], stubRuns: ReadonlySet<string>): num
   return own.filter((token) => token !== 'string').length;
 }
 
+/** An instructor's own kata may have no bank, and that must not cost a class its marks. */
+function listed(bankOf: (kata: Kata) => KnownAnswer[], kata: Kata): KnownAnswer[] {
+  try {
+    return bankOf(kata);
+  } catch {
+    return [];
+  }
+}
+
 /** Where each is published, by shape. */
 function publishedAnswers(kata: Kata): Map<string, string> {
   const folder = `${folders.solutions}/${kata.id}`;
   const answers = [
-    ...mistakesOf(kata).map(({ name, source }) => ({
+    ...listed(mistakesOf, kata).map(({ name, source }) => ({
       source,
       file: `${folder}/mistakes.md, "${name}"`,
     })),
-    ...stylesOf(kata).map(({ name, source }) => ({ source, file: `${folder}/styles/${name}` })),
+    ...listed(stylesOf, kata).map(({ name, source }) => ({
+      source,
+      file: `${folder}/styles/${name}`,
+    })),
     // Last, so that it keeps a shape that a mistake shares with it.
     readAnswer(kata, folders.solutions),
   ];
@@ -89,12 +102,11 @@ export function findMatches(kata: Kata, sources: readonly (string | undefined)[]
   });
 }
 
-export function matchesAmong(students: readonly { katas: readonly Answer[] }[]): Match[] {
-  const answersTo = (column: number): Answer[] => students.map(({ katas }) => katas[column]);
+export function matchesAmong(students: readonly StudentGrade[]): Match[] {
   return (students.at(0)?.katas ?? []).flatMap(({ kata }, column) =>
     findMatches(
       kata,
-      answersTo(column).map(({ source }) => source),
+      students.map(({ katas }) => katas[column].source),
     ),
   );
 }

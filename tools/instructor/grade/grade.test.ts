@@ -85,7 +85,7 @@ browserTest("the report shows the graded file, and a student's text stays text",
 
   expect(await page.locator('.logs').innerText()).toContain(`│ </pre>${markup}`);
   expect(await page.locator('#kata-1').innerText()).toMatch(
-    /Graded file: .*bounded-pool.ts\s+console.log/,
+    /Graded file: (?!katas).*bounded-pool.ts\s+console.log/,
   );
   expect(await page.locator('img').count()).toBe(0);
 });

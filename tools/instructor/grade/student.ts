@@ -12,8 +12,8 @@ import type { Submission } from './submissions/roster';
 
 export interface KataGrade {
   kata: Kata;
-  /** The name and the text of the file that was graded. */
-  file: string;
+  /** Where the graded file lies in the download, and its text. */
+  path?: string;
   source: string | undefined;
   verdict: Verdict;
   score: number;

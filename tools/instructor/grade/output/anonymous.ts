@@ -33,13 +33,14 @@ function withoutComments(source: string): string {
 const wordsIn = (text: string): string[] =>
   (text.match(words) ?? []).map((word) => word.toLowerCase());
 
-/** The work without comments, the file's name, or any word of `identity`. */
+/** The work without comments, or any word of `identity`. */
 export function anonymous({ kata, source, failure }: Work, identity: string): Work {
   // A student called Max does not own `Math.max`.
   const common = wordsIn(withoutComments(readAnswer(kata, folders.solutions).source ?? ''));
   const hidden = new Set(wordsIn(identity).filter((word) => !common.includes(word)));
   const mask = (text: string): string =>
     text.replace(words, (word) => (hidden.has(word.toLowerCase()) ? '…' : word));
+  // A quoted line may hold a comment.
   const lines = failure.lines.map(({ number }) => ({ number, file: '', text: '' }));
   const masked = JSON.parse(JSON.stringify({ ...failure, lines }), (_, value: unknown) =>
     typeof value === 'string' ? mask(value) : value,

@@ -10,15 +10,11 @@ import type { FailedSpec } from './most-failed';
 function exampleOf({ kata, name, firstFor }: FailedSpec): Work {
   const told = new Map<string, (Work & { identity: string })[]>();
   for (const student of firstFor) {
-    const { source = '', file, verdict } = student.katas.find((grade) => grade.kata === kata) ?? {};
+    const { source = '', verdict } = student.katas.find((grade) => grade.kata === kata) ?? {};
     const failure = verdict?.specs.find((spec) => spec.name === name)?.failure;
     if (!failure) continue;
-    const cause = failure.cause.replaceAll(file ?? '', kata.answerPath());
-    const work = { kata, source, failure: { ...failure, cause } };
-    told.set(cause, [
-      ...(told.get(cause) ?? []),
-      { ...work, identity: `${student.name} ${student.id}` },
-    ]);
+    const work = { kata, source, failure, identity: `${student.name} ${student.id}` };
+    told.set(failure.cause, [...(told.get(failure.cause) ?? []), work]);
   }
   const [commonest] = [...told.values()].sort((a, b) => b.length - a.length);
   const hasLine = ({ failure }: Work): number => Number(failure.lines.length > 0);

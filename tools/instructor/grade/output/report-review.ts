@@ -46,7 +46,15 @@ export function concernsOf({ assignment, students, matches }: Grades): Concern[]
       column: assignment.katas.indexOf(kata),
       text: published ?? '',
     }));
-  return [...students.flatMap(concernsAbout), ...copies];
+  const references = assignment.katas.flatMap((kata, column) => {
+    const noted = matches.filter((match) => match.kata === kata).flatMap((match) => match.students);
+    const rows = [...students.keys()].filter(
+      (row) => students[row].katas[column].isReferenceCopy && !noted.includes(row),
+    );
+    const heading = 'The same as a reference so short that honest work can match it';
+    return rows.length > 0 ? { heading, rows, column, text: '' } : [];
+  });
+  return [...students.flatMap(concernsAbout), ...copies, ...references];
 }
 
 function item({ rows, column, text }: Concern, { assignment, students }: Grades): Html {

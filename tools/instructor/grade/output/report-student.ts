@@ -89,7 +89,7 @@ function judgement(grade: KataGrade, share: Share): Html {
 }
 
 function kataView(grade: KataGrade, column: number, share: Share): Html {
-  const { kata, verdict, score, maxScore, file, source } = grade;
+  const { kata, verdict, score, maxScore, path, source } = grade;
   const blamed = verdict.specs.flatMap(({ failure }) => failure?.lines ?? []);
   const status = wasAttempted(grade)
     ? `${countPassed(verdict)}/${verdict.specs.length} specs`
@@ -101,7 +101,7 @@ function kataView(grade: KataGrade, column: number, share: Share): Html {
       ? html`<p>No file was found for this kata.</p>`
       : html`<div>${judgement(grade, share)}</div>
           <div>
-            <p>Graded file: <code>${file}</code></p>
+            <p>Graded file: <code>${path}</code></p>
             ${codeHtml(
               source,
               blamed.map(({ number }) => number),

@@ -1,8 +1,9 @@
-import { beforeAll, expect } from '@jest/globals';
+import { beforeAll, expect, test } from '@jest/globals';
 import type { Page } from 'playwright-core';
 import { browserTest, openPage, overflowOf, phone } from '../../../dev/testing/browser';
 import { judgeFor } from '../../../dev/testing/judging';
 import { poolThatFirst, rightPool, uncappedPool, unorderedPool } from '../../../dev/testing/pools';
+import { solutionOf } from '../../../dev/testing/workspace';
 import { course } from '../../../harness/course/course';
 import { scoreOf, sumOf } from '../../../harness/course/score';
 import { withoutStep } from '../../../harness/course/steps';
@@ -19,8 +20,8 @@ const signed = `// By Zoë Ångström\n${uncappedPool.replaceAll('results', 'ån
 async function studentWith(name: string, source: string | undefined): Promise<StudentGrade> {
   const verdict = await judge(source);
   const score = scoreOf(kata, verdict).points;
-  const file = `${name}/pool (1).ts`;
-  const grade = { kata, file, source, verdict, score, maxScore: 10, isReferenceCopy: false };
+  const path = `${name}/pool (1).ts`;
+  const grade = { kata, path, source, verdict, score, maxScore: 10, isReferenceCopy: false };
   return { name, id: '', isLate: false, score, maxScore: 10, katas: [grade], notes: [] };
 }
 
@@ -113,6 +114,20 @@ browserTest('the list to review has missing files, timeouts and copies', async (
   expect(await page.locator('body').innerText()).not.toContain('Ben');
 });
 
+test('a copy of a reference too short for a match is listed, and apart', () => {
+  const short = course().require('start-together');
+  const grade = {
+    ...students[3].katas[0],
+    kata: short,
+    source: solutionOf(short.slug),
+    isReferenceCopy: true,
+  };
+  const text = reportOn([{ ...students[3], katas: [grade] }]);
+
+  expect(text).toContain('a reference so short');
+  expect(text).not.toContain('Matches a published');
+});
+
 browserTest('the most failed specs and their examples show no name or mark', async () => {
   const page = await openPage(report, { viewport: { width: 1920, height: 1080 } });
   const personal = /Zoë|ångström|Ben|pool \(1\)|points|mean/i;
@@ -135,7 +150,9 @@ browserTest('the keyboard alone opens a student, scrolls them, and comes back', 
   await page.locator('.student').waitFor();
   expect(await focused(page)).toContain('Zoë');
   await page.keyboard.press('PageDown');
-  await page.waitForFunction('window.scrollY > 300');
+  await page.evaluate(
+    'new Promise((done) => { const look = () => scrollY > 300 ? done() : setTimeout(look, 20); look(); })',
+  );
   await page.mouse.click(2, 300);
   expect(await page.locator('h1:visible').innerText()).toContain('Zoë');
   await page.keyboard.press('Escape');

@@ -47,7 +47,7 @@ export async function chooseAnswer(
   kata: Kata,
   found: readonly Found[],
   notes: string[],
-): Promise<Answer> {
+): Promise<Answer & { path?: string }> {
   const missing: Answer = { kata, file: kata.answerPath(), source: undefined };
   const files = found.filter(({ setAsideIn }) => !setAsideIn).sort(byLikelihood(kata));
   if (files.length > maxCandidates) {
@@ -87,5 +87,5 @@ export async function chooseAnswer(
   if (aside) {
     notes.push(`${kata.slug}: ${aside.path} does not count, since it is in ${aside.setAsideIn}/.`);
   }
-  return chosen?.answer ?? missing;
+  return chosen ? { ...chosen.answer, path: chosen.path } : missing;
 }
