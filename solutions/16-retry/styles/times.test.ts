@@ -1,5 +1,5 @@
 // Runs all timers, and compares the times at which things happened.
-import { expect, jest, test } from '@jest/globals';
+import { beforeEach, expect, jest, test } from '@jest/globals';
 import { retry, type RetryOptions } from './retry';
 
 async function story(options: Partial<RetryOptions>) {
@@ -19,15 +19,15 @@ async function story(options: Partial<RetryOptions>) {
   return log.join(', ');
 }
 
+beforeEach(() => void jest.useFakeTimers());
+
 test('backs off, and gives up', async () => {
-  jest.useFakeTimers();
   await expect(story({})).resolves.toBe(
     'call at 0, call at 10, call at 30, call at 70, call at 120, error 5 at 120, last timer at 120',
   );
 });
 
 test('aborts', async () => {
-  jest.useFakeTimers();
   const controller = new AbortController();
   setTimeout(() => controller.abort(new Error('stop')), 15);
   expect(await story({ signal: controller.signal })).toBe(

@@ -3,9 +3,9 @@ import type { Kata } from '../../harness/course/kata';
 import { readText } from '../../harness/project';
 import { fileOf, newStarter, solutionOf, write } from '../testing/workspace';
 
-/** These two judge real timers and threads by the referee's books, so no Jest runs them without. */
-export function needsReferee({ slug }: Kata): boolean {
-  return slug === 'loop-order' || slug === 'worker-offload';
+/** The specs of these katas read the referee's books, so no Jest runs them without. */
+export function needsReferee({ slug, kind }: Kata): boolean {
+  return kind === 'test' || slug === 'loop-order' || slug === 'worker-offload';
 }
 
 const shared = {
@@ -16,7 +16,7 @@ const shared = {
   watchman: false,
 };
 
-const configs = {
+const built = {
   tuned: {
     ...shared,
     transform: { '\\.ts$': 'ts-jest' },
@@ -26,6 +26,15 @@ const configs = {
   },
   // The preset's own transform, with the type check that this project's tsconfig turns off.
   stock: { ...shared, transform: { '\\.ts$': ['ts-jest', { tsconfig: 'tsconfig.stock.json' }] } },
+};
+
+/** For a test kata: the learner's own file, on the given code alone. */
+const ownTests = { roots: ['<rootDir>/katas'], testRegex: '\\.test\\.ts$', setupFilesAfterEnv: [] };
+
+const configs = {
+  ...built,
+  'tuned-tests': { ...built.tuned, ...ownTests },
+  'stock-tests': { ...built.stock, ...ownTests },
 };
 
 /** This project's config with Jest's own runner: the referee, but no engine. */

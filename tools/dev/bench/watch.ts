@@ -45,7 +45,11 @@ export async function benchWatch(): Promise<void> {
     const contenders = [
       await saver(forOurs, kata, startCli(forOurs, ['start', kata.id]), ourVerdict),
     ];
-    if (needsReferee(kata)) {
+    if (kata.kind === 'test') {
+      // We run the file on every implementation, and Jest runs it on one.
+      contenders.push(await jestWatch(forTuned, configArgs('tuned-tests'), jestVerdict));
+      contenders.push(await jestWatch(forStock, configArgs('stock-tests'), jestVerdict));
+    } else if (needsReferee(kata)) {
       contenders.push(await jestWatch(forTuned, plainRunner, ourVerdict));
     } else {
       contenders.push(await jestWatch(forTuned, configArgs('tuned'), jestVerdict));

@@ -42,7 +42,8 @@ export function jestObject(
     useRealTimers: () => (timers.useRealTimers(), jest),
     ...own,
   };
+  // With a `then`, a hook that returns `jest` would seem to return a promise.
   const get = (_: object, name: string | symbol): unknown =>
-    typeof name === 'string' ? () => refuse(`jest.${name}`) : undefined;
+    typeof name === 'string' && name !== 'then' ? () => refuse(`jest.${name}`) : undefined;
   return Object.setPrototypeOf(jest, new Proxy({}, { get })) as typeof jest;
 }

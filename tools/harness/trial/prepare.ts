@@ -25,7 +25,12 @@ function bundleJestParts(): string {
     conditions: ['require'],
     external: Object.keys(standIns),
     alias: { '@jest/expect': path.join(__dirname, '../engine/jest-expect.ts') },
-    define: { 'require.resolve': 'String', 'process.env.NODE_ENV': '"production"' },
+    // Jest wants these two only to trim stack traces.
+    define: {
+      'require.resolve': 'String',
+      'process.cwd': 'String',
+      'process.env.NODE_ENV': '"production"',
+    },
     minifyWhitespace: true,
     legalComments: 'none',
     logLevel: 'silent',

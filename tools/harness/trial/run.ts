@@ -171,7 +171,7 @@ class Run {
 
   readonly #refuse = (name: string): never =>
     this.#sandbox.refuse(
-      `${name} is not available in a kata. Jest's fake timers and mock functions are.`,
+      `${name} is not available in a kata, or is misspelt. Jest's fake timers and mock functions are available.`,
       'unusable',
     );
 
@@ -226,6 +226,8 @@ class Run {
         const { errors, asyncError } = event.test as { errors: unknown[]; asyncError: unknown };
         if (unmet && errors.length === 0) this.#current.thrown = this.#account(unmet);
         const { slip, suspicion } = this.#slips.endTest();
+        // Jest adds some errors itself, as for a test inside a test.
+        if (errors.length > 0 && !slip) this.#current.thrown ??= this.#account(errors.flat()[0]);
         const test: TestResult = {
           name: shorten(String(nameOf(event.test)), 200),
           lines: () => originOf(program, asyncError),
@@ -265,7 +267,9 @@ class Run {
 
   #account(error: unknown): Failure {
     const isAssertion = isError(error) && ('matcherResult' in error || /Assert/.test(error.name));
-    const cause = isAssertion ? shorten(String(error.message), 800) : `It threw ${show(error)}`;
+    const cause = isAssertion
+      ? shorten(String(error.message), 800)
+      : `It threw ${show(error).replace(/\(0 , import_\w+\.(\w+)\)|import_\w+\./g, '$1')}`;
     const lines = originOf(this.options.program, error);
     return { cause, lines: lines.length > 0 ? lines : this.#slips.pausedLines };
   }

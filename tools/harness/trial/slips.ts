@@ -1,3 +1,4 @@
+import type { Config } from '@jest/types';
 import { trialLimits } from '../limits';
 import { linesAt, originOf } from '../referee/program';
 import type { Failure, Line } from '../referee/results';
@@ -15,6 +16,9 @@ const words = {
   fakedLate:
     'A timer is set here, before jest.useFakeTimers() is called. It stays a real timer, which ' +
     'the fake clock cannot move. Fake the timers first.',
+  followsRealTime:
+    'With advanceTimers, the fake clock follows the real one, so the test really waits. Leave ' +
+    'that option out, and advance the clock yourself.',
   realWait: (ms: number) =>
     `It waits for a real timer of ${ms} ms. That makes a test slow, and flaky on a busy machine.`,
   neverFaked: 'Call jest.useFakeTimers() before the timer is set, and move the clock yourself.',
@@ -26,7 +30,8 @@ const words = {
     'It lets real time pass, in a loop that reads a clock or sleeps. Move a fake clock instead.',
   awaitsFirst:
     'It waits here for ever, so Jest would time it out. A fake timer is pending, and only your ' +
-    'test can move the clock. Start the call without await, advance the clock, and await last.',
+    'test can move the clock. Start the call without await, advance the clock far ' +
+    'enough, and await last.',
   fakedTick:
     'It waits here for ever, so Jest would time it out. Jest fakes process.nextTick, ' +
     'queueMicrotask and setImmediate too. To let promise callbacks run, use ' +
@@ -149,6 +154,9 @@ export class Slips {
     jest.useFakeTimers = (config) => {
       const early = [...this.clock.timers].find(({ origin }) => origin);
       if (early) this.#note(words.fakedLate, early.origin);
+      if ((config as Config.FakeTimersConfig | undefined)?.advanceTimers) {
+        this.#note(words.followsRealTime, new Error());
+      }
       useFakeTimers(config);
       [this.#isFaked, this.#readings] = [true, this.clock.readings];
       return jest;

@@ -41,6 +41,7 @@ describe("the tests get stock Jest's behaviour", () => {
       "an error of Node's is no Error",
       'expect(AbortSignal.abort().reason).not.toBeInstanceOf(Error);',
     ],
+    ['a hook may return jest', 'await jest.useFakeTimers();'],
     ['a real timer may wait for the next turn', 'await new Promise((go) => setTimeout(go, 0));'],
     [
       'the globals are there',
@@ -165,6 +166,23 @@ test("a test cannot see Jest's state, and bending its own expect bends no other"
 
   expect(countPassed(bent)).toBe(1);
   expect((await judge(solutionOf('debounce'))).status).toBe('passed');
+});
+
+test.each([
+  ["expect(() => { throw new Error('a'); }).toThrow('b');", 'Expected substring: "b"'],
+  ["expect(() => { throw new Error('a'); }).not.toThrow();", 'Error message: "a"'],
+  ['expect({ a: 1 }).toMatchObject({ a: 2 });', '- "a": 2, + "a": 1,'],
+  ["expect('a\\nb').toBe('a\\nc');", '- c + b'],
+  ['expect.assertions(5);', 'Expected five assertions'],
+  ["require('node:assert').equal(1, 2);", '1 == 2'],
+  ["test('inner', () => {});", 'Tests cannot be nested'],
+  ['expect(1).toBee(1);', 'TypeError: expect(...).toBee is not'],
+  ['jest.useFakeTimers({ advanceTimers: true });', 'follows the real one'],
+])('%s is explained, with its line', async (body, words) => {
+  const { message } = await judge(fileWith(body));
+
+  expect(message).toContain(words);
+  expect(message).toMatch(/debounce\.test\.ts:[58] /);
 });
 
 test('only the first bug that is missed is described', async () => {

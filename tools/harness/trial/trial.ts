@@ -139,8 +139,7 @@ export class Trial {
       return fault && { objection: { cause, lines: fault.lines }, fault: fault.kind };
     }
     const { name, slip, thrown, suspicion } = test;
-    const { cause = 'A beforeAll hook failed, or an assertion that nothing awaited.' } =
-      slip ?? thrown ?? {};
+    const { cause = 'An assertion failed while nothing was awaiting it.' } = slip ?? thrown ?? {};
     const alone = test !== tests[0] && (await this.#run(subject, { only: name }));
     const isVictim = alone && alone.tests.length > 0 && !alone.tests.some(isUnsound);
     const lead =
