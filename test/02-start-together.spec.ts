@@ -253,8 +253,9 @@ describe('step 3, fine print', () => {
     });
 
     test('keeps the contract for every order of answers and failures', async () => {
-      for (const plans of [...everyTrio, ...twoFailures])
+      for (const plans of [...everyTrio, ...twoFailures]) {
         expectContractKept(await runTrio(...plans));
+      }
       expectContractKept(await runTrio(10, 3_600_000, 20));
     });
 

@@ -26,8 +26,9 @@ export function ifItFails(specName: string, ...likelyCauses: string[]): void {
 
 function received(value: unknown): unknown {
   if (!jest.isMockFunction(value)) return asData(value);
-  for (const call of value.mock.calls)
+  for (const call of value.mock.calls) {
     call.splice(0, call.length, ...call.map((arg) => asData(arg)));
+  }
   return value;
 }
 

@@ -54,8 +54,9 @@ export async function run(args: string[]): Promise<void> {
     );
   }
   const styles = styleTexts(kata);
-  if (isAsked('styles'))
+  if (isAsked('styles')) {
     return console.log(paragraphs(...styles) || `${kata.title} has no other styles.`);
+  }
   const command = `npm run solution -- ${kata.number} styles${isAnyway ? ' anyway' : ''}`;
   const offer = `To see ${plural(styles.length, 'other right style')}: ${command}`;
   console.log(paragraphs(solutionText(kata), styles.length > 0 && offer));

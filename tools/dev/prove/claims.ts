@@ -44,8 +44,9 @@ function isWrong(name: string, answer: Answer & Partial<Mistake>): Claim {
       if (isCaught && withoutStep(first.name) === withoutStep(failsFirst ?? first.name)) {
         // On a page the timeline stands beside the steps of a race, so the words may be in either.
         const charted = first.failure && failureText({ ...first.failure, race: undefined });
-        if (!folded(`${seen}${charted}`).includes(folded(says)))
+        if (!folded(`${seen}${charted}`).includes(folded(says))) {
           return `should say "${says}".\n\n${seen}`;
+        }
         const score = scoreOf(answer.kata, verdict);
         const band = bandOf(score.points);
         return (

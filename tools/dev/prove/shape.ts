@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { groupFor, hintGroupsOf } from '../../harness/course/hints';
+import { groupFor, type HintGroup, hintGroupsOf } from '../../harness/course/hints';
 import type { Kata } from '../../harness/course/kata';
 import { partOf, stepOf } from '../../harness/course/steps';
 import { sectionsOf } from '../../harness/markdown';
@@ -68,7 +68,8 @@ function stepProblems(kata: Kata, specNames: readonly string[]): Problem[] {
 
 function hintProblems(kata: Kata, specNames: readonly string[]): Problem[] {
   const groups = hintGroupsOf(kata);
-  const groupOf = (name: string) => groupFor(groups, stepOf(kata, name), partOf(kata, name));
+  const groupOf = (name: string): HintGroup | undefined =>
+    groupFor(groups, stepOf(kata, name), partOf(kata, name));
   const unserved = specNames.find((name) => !groupOf(name));
   return [
     unserved !== undefined && `it has no hint for "${unserved}"`,

@@ -1,8 +1,9 @@
 import { expect, test } from '@jest/globals';
 import { readAssignment } from '../../instructor/grade/assignment';
 import { Course, course } from './course';
+import type { Kata } from './kata';
 
-const numbers = (katas) => katas.map(({ number }) => number).join();
+const numbers = (katas: readonly Kata[]) => katas.map(({ number }) => number).join();
 
 test('a route is chosen by its name or its goal, beside katas', () => {
   expect(numbers(course().choose(['core', '2']))).toBe('02,04,05,06,09');

@@ -4,10 +4,11 @@ import { readText } from '../project';
 import { workingOut } from '../views/steps';
 import { readAnswer } from './answers';
 import { course } from './course';
+import { Kata } from './kata';
 import { scoreOf } from './score';
 import { verdictOn } from './verdict';
 
-function pointsIn(name) {
+function pointsIn(name: string) {
   const judge = judgeFor(name);
   return async (answer) => {
     const verdict = await judge(readText(`tools/dev/testing/scores/${answer}.txt`));
@@ -30,17 +31,18 @@ describe('marks that a teacher would give', () => {
   });
 });
 
-const kataWith = (fields) => Object.assign(Object.create(course().require('4')), fields);
+const kataWith = (fields: Partial<Kata>) => Object.assign(new Kata('04-bounded-pool'), fields);
 
 /** A name that ends in ✗ has failed, and one that holds "private" is private. */
-const results = (...names) =>
+const results = (...names: string[]) =>
   names.map((name) => ({
     name,
     failure: name.endsWith('✗') ? { cause: '', lines: [] } : undefined,
     isPrivate: name.includes('private'),
     logs: [],
   }));
-const points = (kata, ...names) => scoreOf(kata, { specs: results(...names) }).points;
+const points = (kata: Kata, ...names: string[]) =>
+  scoreOf(kata, { specs: results(...names) }).points;
 
 test('the sum is worked out by part and step, and a ★ cuts only its own part', () => {
   const kata = kataWith({ steps: ['idea', 'failures', 'rest'], parts: ['f', 'g'] });

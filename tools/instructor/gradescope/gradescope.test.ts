@@ -59,7 +59,7 @@ test('a right answer has full points, and a private spec is hidden until grades 
 });
 
 test('a private ★ failure cuts the score, and changes nothing that the student can see', async () => {
-  const visible = ({ output, tests }) => [
+  const visible = ({ output, tests }: Results) => [
     output,
     tests.filter((each) => each.visibility === 'visible'),
   ];
