@@ -1,10 +1,17 @@
 import type { Failure, Line, Picture } from '../referee/results';
+import { paragraphs } from '../text';
 import { codeHtml } from './code-html';
 import { type Html, html } from './html';
 import { timelineHtml } from './timeline-html';
 
-export function causeHtml(cause: string): Html {
+function causeHtml(cause: string): Html {
   return html`<div class="cause">${cause.split('\n\n').map((text) => html`<p>${text}</p>`)}</div>`;
+}
+
+/** For a page that marks the lines in the whole code, and so need not quote them. */
+export function causeBesideCode({ cause, lead, lines }: Failure): Html {
+  const numbers = lines.map(({ number }) => `line ${number}`).join(', ');
+  return causeHtml(paragraphs(cause, lead && numbers && `${lead} ${numbers}`));
 }
 
 function quote(lines: readonly Line[]): Html {

@@ -1,9 +1,8 @@
 import path from 'node:path';
-import type { Failure } from '../referee/results';
-import { paragraphs, plural, printable } from '../text';
+import { plural, printable } from '../text';
 import { labelOf, type Trace } from '../trace/trace';
 import { codeHtml } from './code-html';
-import { causeHtml, pictureHtml } from './failure-html';
+import { causeBesideCode, pictureHtml } from './failure-html';
 import { type Html, html } from './html';
 import { webPage } from './page';
 import { round } from './timeline-drawing';
@@ -26,18 +25,13 @@ function controls({ steps }: Trace): Html {
   </nav>`;
 }
 
-/** The lines themselves are marked in the code. */
-function linesNote({ lead, lines }: Failure): string | undefined {
-  return lead && `${lead} ${lines.map(({ number }) => `line ${number}`).join(', ')}`;
-}
-
 function fault({ failure, faultStep }: Trace): Html | undefined {
   const link = html`<button id="to-fault">Go there</button>`;
   return (
     failure &&
     html`<section id="fault" class="panel">
       <h2><span id="fault-heading">✗ The rule broke</span> ${faultStep !== undefined && link}</h2>
-      ${causeHtml(paragraphs(failure.cause, linesNote(failure)))}
+      ${causeBesideCode(failure)}
     </section>`
   );
 }

@@ -1,5 +1,6 @@
 import type { Kata } from '../../../harness/course/kata';
 import { failedSpecs } from '../../../harness/course/verdict';
+import type { Failure } from '../../../harness/referee/results';
 import type { Grades, StudentGrade } from '../student';
 
 export interface FailedSpec {
@@ -8,7 +9,7 @@ export interface FailedSpec {
   failed: number;
   /** For how many it was the first failure, the one that they were shown, and who they are. */
   failedFirst: number;
-  firstFor: StudentGrade[];
+  firstFor: { student: StudentGrade; source: string; failure: Failure }[];
   /** How many handed in code that ran. */
   attempts: number;
 }
@@ -21,7 +22,8 @@ export function mostFailedSpecs({ assignment, students }: Grades): FailedSpec[] 
     );
     const specs = new Map<string, FailedSpec>();
     for (const student of ran) {
-      for (const [index, { name }] of failedSpecs(student.katas[column].verdict).entries()) {
+      const { verdict, source = '' } = student.katas[column];
+      for (const [index, { name, failure }] of failedSpecs(verdict).entries()) {
         const row = specs.get(name) ?? {
           kata,
           name,
@@ -32,7 +34,9 @@ export function mostFailedSpecs({ assignment, students }: Grades): FailedSpec[] 
         };
         specs.set(name, row);
         row.failed++;
-        if (index === 0) row.failedFirst = row.firstFor.push(student);
+        if (index > 0 || !failure) continue;
+        row.failedFirst++;
+        row.firstFor.push({ student, source, failure });
       }
     }
     return [...specs.values()];

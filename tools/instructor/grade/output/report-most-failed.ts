@@ -1,18 +1,15 @@
 // What to teach again. Nothing here shows a name or a mark, so it can go on a projector.
 import { withoutStep } from '../../../harness/course/steps';
 import { codeHtml } from '../../../harness/views/code-html';
-import { causeHtml, pictureHtml } from '../../../harness/views/failure-html';
+import { causeBesideCode, pictureHtml } from '../../../harness/views/failure-html';
 import { type Html, html } from '../../../harness/views/html';
 import { anonymous, type Work } from './anonymous';
 import type { FailedSpec } from './most-failed';
 
 /** Of those who were told the commonest cause, the shortest code that has a line to point at. */
-function exampleOf({ kata, name, firstFor }: FailedSpec): Work {
+function exampleOf({ kata, firstFor }: FailedSpec): Work {
   const told = new Map<string, (Work & { identity: string })[]>();
-  for (const student of firstFor) {
-    const { source = '', verdict } = student.katas.find((grade) => grade.kata === kata) ?? {};
-    const failure = verdict?.specs.find((spec) => spec.name === name)?.failure;
-    if (!failure) continue;
+  for (const { student, source, failure } of firstFor) {
     const work = { kata, source, failure, identity: `${student.name} ${student.id}` };
     told.set(failure.cause, [...(told.get(failure.cause) ?? []), work]);
   }
@@ -37,7 +34,7 @@ export function exampleView(spec: FailedSpec, index: number, all: readonly Faile
       ${index < all.length - 1 && html`<a href="#example-${index + 2}" data-key="ArrowRight">Next →</a>`}
     </nav>
     <h1 tabindex="-1"><span class="quiet">${kata.title} ›</span> ${withoutStep(spec.name)}</h1>
-    <div class="panel why">${causeHtml(failure.cause)}</div>
+    <div class="panel why">${causeBesideCode(failure)}</div>
     ${source && html`<div class="panel code" tabindex="0">${codeHtml(source, blamed)}</div>`}
     ${pictures.length > 0 && html`<div class="panel failure" tabindex="0">${pictures}</div>`}
   </article>`;

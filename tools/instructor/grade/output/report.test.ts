@@ -114,6 +114,16 @@ browserTest('the list to review has missing files, timeouts and copies', async (
   expect(await page.locator('body').innerText()).not.toContain('Ben');
 });
 
+test('a failed spec that shares its name with a passed one has its example', () => {
+  const specs = [
+    { name: 'twin', logs: [] },
+    { name: 'twin', logs: [], failure: { cause: 'Too slow.', lines: [] } },
+  ];
+  const katas = [{ ...zoe, verdict: { ...zoe.verdict, specs } }];
+
+  expect(reportOn([{ ...students[0], katas }])).toMatch(/"example-1":.*Too slow/);
+});
+
 test('a copy of a reference too short for a match is listed, and apart', () => {
   const short = course().require('start-together');
   const grade = {
