@@ -87,8 +87,14 @@ async function runVirtualClock(played: Played<unknown>): Promise<void> {
       noteLeftovers(played, leftovers);
     }
     if (jest.getTimerCount() === 0) return;
-    await jest.advanceTimersToNextTimerAsync();
+    await fireNextTimer();
   }
+}
+
+/** As `jest.advanceTimersToNextTimerAsync`, in two real turns for a timer where that takes three. */
+function fireNextTimer(): Promise<unknown> {
+  const { clock } = setTimeout as unknown as { clock: { nextAsync(): Promise<number> } };
+  return clock.nextAsync();
 }
 
 async function runRealClock(played: Played<unknown>): Promise<void> {

@@ -1,40 +1,44 @@
 import { course } from '../../harness/course/course';
 import { npmTest } from '../testing/processes';
-import { fileOf, solutionOf, write } from '../testing/workspace';
-import { configArgs, edited, needsReferee, solvedStarter } from './baselines';
+import { fileOf, newStarter, solutionOf, write } from '../testing/workspace';
+import { configArgs, edited, solvedStarter } from './baselines';
 import { ms, printRow, race, ratio, succeeds, timed } from './measure';
 
 export async function benchNpmTest(): Promise<void> {
   const starter = solvedStarter();
-  const all = course()
-    .katas.filter((kata) => !needsReferee(kata))
-    .map(({ id }) => id);
-  printRow(
-    '`npm test` after one edit',
-    'ours',
-    'tuned Jest',
-    'stock preset',
-    'ours / tuned',
-    'stock / ours',
-  );
-  for (const ids of [['04-bounded-pool'], all]) {
-    const contender = (args: string[]) => () => {
+  await succeeds(npmTest(starter));
+  const afterAnEdit =
+    (...args: string[]) =>
+    (): Promise<number> => {
       write(starter, fileOf('4'), edited(solutionOf('4')));
-      return timed(() => succeeds(npmTest(starter, ...args, ...ids)));
+      return timed(() => succeeds(npmTest(starter, ...args)));
     };
-    const [ours, tuned, stock] = await race(
-      7,
-      contender([]),
-      contender(configArgs('tuned')),
-      contender(configArgs('stock')),
-    );
-    printRow(
-      `${ids.length} of the katas`,
-      ms(ours),
-      ms(tuned),
-      ms(stock),
-      ratio(ours, tuned),
-      ratio(stock, ours),
-    );
-  }
+  // A new folder each time, so that neither Jest nor we have anything cached.
+  const inAFreshClone =
+    (...args: string[]) =>
+    (): Promise<number> => {
+      const clone = newStarter(course().katas.map(({ id }) => id));
+      return timed(() => npmTest(clone, ...args));
+    };
+
+  const [one, plain, all, tuned, stock] = await race(
+    5,
+    afterAnEdit('4'),
+    afterAnEdit(),
+    afterAnEdit('--all'),
+    afterAnEdit(...configArgs('tuned'), '04-bounded-pool'),
+    afterAnEdit(...configArgs('stock'), '04-bounded-pool'),
+  );
+  const [freshOne, freshPlain] = await race(5, inAFreshClone('1'), inAFreshClone());
+
+  printRow('After one edit to kata 04', 'time', 'against `npm test -- 4`');
+  printRow('`npm test -- 4`', ms(one), '');
+  printRow('`npm test`', ms(plain), ratio(plain, one));
+  printRow('`npm test -- --all`', ms(all), ratio(all, one));
+  printRow('tuned Jest on kata 04', ms(tuned), ratio(tuned, one));
+  printRow('stock Jest on kata 04', ms(stock), ratio(stock, one));
+  console.log();
+  printRow('In a fresh clone', 'time', 'against `npm test -- 1`');
+  printRow('`npm test -- 1`', ms(freshOne), '');
+  printRow('`npm test`', ms(freshPlain), ratio(freshPlain, freshOne));
 }

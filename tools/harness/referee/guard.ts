@@ -3,7 +3,7 @@ import { linesAt, type Program } from './program';
 import { cpuMs, realMs, realImmediate } from './real';
 import { Fault } from './results';
 
-const lookEveryMs = 5;
+const lookEveryMs = 20;
 
 interface Place {
   line: number;

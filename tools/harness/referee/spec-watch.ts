@@ -3,7 +3,7 @@ import type { Attempt } from './attempt';
 import { cpuMs, realClearInterval, realInterval } from './real';
 import { Fault } from './results';
 
-const lookEveryMs = 4;
+const lookEveryMs = 10;
 /** A message between two ports arrives within a turn, and each look is in a later one. */
 const looksAtRest = 3;
 

@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { expect, test } from '@jest/globals';
 import { rightPool, unorderedPool } from '../../dev/testing/pools';
 import { startOnScreen } from '../../dev/testing/screen';
-import { fileOf, newStarter, write } from '../../dev/testing/workspace';
+import { fileOf, newStarter, read, write } from '../../dev/testing/workspace';
 
 test('each key of the full screen does what its footer says', async () => {
   const starter = newStarter(['bounded-pool', 'batch-sum']);
@@ -60,4 +60,16 @@ test('steps, saves, idle keys, questions, styles and routes all show at 100 by 1
   await screen.press('n', /No other kata of this route/);
   screen.child.stdin.write('q');
   await screen.finished;
+});
+
+test('t shows the steps up to the fault, and p writes their page', async () => {
+  const starter = newStarter(['bounded-pool']);
+  write(starter, fileOf('4'), unorderedPool);
+  const screen = startOnScreen(starter, ['start'], { columns: 100, rows: 15 });
+  await screen.shows(/bounded-pool\.ts:\d+[^]*t trace/);
+
+  await screen.press('t', /returns \['B', 'C', 'A'\]/);
+  await screen.press('p', /file:.*/);
+
+  expect(read(starter, '.katas/trace.html')).toContain('results.push');
 });

@@ -16,6 +16,7 @@ import {
 import { courseBar, openKataLine, saveNote, stepLine, typeNote, verdictPanel } from './panels';
 import type { Session } from './session';
 import { drawRows, rowsOf, takeTerminal } from './terminal';
+import { traceFor } from './trace-keys';
 
 /** Why a key did nothing, or undefined if it did something. */
 type Excuse = string | void;
@@ -76,6 +77,10 @@ export class Screen {
         return process.exit(0);
       case 'h':
         return this.#show(onePage(key, nextHint(kata, session.verdict)));
+      case 't':
+      case 'p':
+        if (session.isJudging) return 'The trace follows the verdict, which is not in yet.';
+        return void this.#showTrace(key);
       case 'l':
         return this.#showMenu(kataMenu(session));
       case 'r':
@@ -98,6 +103,13 @@ export class Screen {
       default:
         return `"${printable(key)}" is not a key of this screen. The keys are on its last line.`;
     }
+  }
+
+  /** It opens at its end, where the fault is. */
+  async #showTrace(key: 't' | 'p'): Promise<void> {
+    const { verdict } = this.session;
+    const text = await traceFor(key, this.session);
+    if (this.session.verdict === verdict) this.#show(onePage(key, text), Infinity);
   }
 
   #scrollBy(step: number): Excuse {
@@ -141,7 +153,7 @@ export class Screen {
     const onward = overlay?.pages[overlay.page].onward;
     const help = session.isGreen(session.kata)
       ? ['c questions', hasSolution(session.kata) && 'w walkthrough']
-      : ['h hint'];
+      : ['h hint', ...(session.kata.kind === 'test' ? [] : ['t trace', 'p page'])];
     return [
       ...(onward ? [`${overlay.key} ${onward}`] : help),
       'l list',

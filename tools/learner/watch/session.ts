@@ -9,9 +9,11 @@ import {
   rememberVerdict,
   forgetJudgingDigest,
 } from '../../harness/course/progress';
-import type { Verdict } from '../../harness/course/verdict';
+import { failedSpecs, type Verdict } from '../../harness/course/verdict';
 import { UserError } from '../../harness/user-error';
 import { Engine } from '../../harness/engine/engine';
+import { traceOf } from '../../harness/engine/trace-of';
+import type { Trace } from '../../harness/trace/trace';
 import { TypeNotes } from './type-notes';
 
 interface Events {
@@ -122,6 +124,13 @@ export class Session extends EventEmitter<Events> {
       if (signal?.aborted || error instanceof UserError) return (error as Error).message;
       throw error;
     }
+  }
+
+  /** The steps of the open kata's first failure. */
+  async trace(): Promise<Trace> {
+    const engine = await (this.#engine ??= Engine.forLearner());
+    const first = this.verdict && failedSpecs(this.verdict).at(0);
+    return traceOf(engine, this.#answer ?? readAnswer(this.kata), first?.name);
   }
 
   /** Brings the progress of katas up to date without showing them. */
