@@ -5,11 +5,13 @@ import { removeFolders } from '../testing/workspace';
 import { benchCommands } from './commands';
 import { benchGrade } from './grade';
 import { benchNpmTest } from './npm-test';
+import { benchRed } from './red';
 import { benchWatch } from './watch';
 
 const parts: Record<string, () => Promise<void>> = {
   test: benchNpmTest,
   watch: benchWatch,
+  red: benchRed,
   commands: benchCommands,
   grade: benchGrade,
 };

@@ -11,16 +11,18 @@ const jestVerdict = /Tests: +\d+ passed, \d+ total/;
 /** Lets the last contender's background work end, as it would between a person's saves. */
 const pauseMs = 600;
 
-async function saver(
+/** Returns a function that saves the source with a new statement, and times its verdict. */
+export async function saver(
   folder: string,
   kata: Kata,
   watcher: Running,
   verdict: RegExp,
+  source: string = solutionOf(kata.id),
 ): Promise<() => Promise<number>> {
   await watcher.until(verdict);
   return async () => {
     await sleep(pauseMs);
-    write(folder, fileOf(kata.id), edited(solutionOf(kata.id)));
+    write(folder, fileOf(kata.id), edited(source));
     return timed(() => watcher.until(verdict));
   };
 }
