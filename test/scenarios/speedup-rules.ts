@@ -11,14 +11,17 @@ import {
   rule,
   show,
   showOnFailure,
+  Timeline,
+  type Where,
 } from '../support';
 import { failureOf, isFailing } from './fake-work';
+import { pointAt } from './pointing';
 import { type Batch, labelOf, slowdown } from './speedup';
 
 type Speedup = (serial: Timing, concurrent: Timing) => number;
 
 /** Room for a sum that is grouped another way, and no more. */
-export const exactly = 1e-12;
+const exactly = 1e-12;
 /** The tolerance of a spec that is not about precision. */
 const roughly = 0.01;
 
@@ -29,21 +32,33 @@ function expectFigure(
   expected: number,
   likelyCause: string,
   tolerance: number,
+  where?: Where,
 ): void {
   const isNear = (value: number, share: number): boolean =>
     typeof actual === 'number' && Math.abs(actual - value) <= value * share;
-  rule(isNear(expected, tolerance), () => {
-    const isGlobal = expected > 0 && isNear(expected * slowdown, 0.05);
-    const cause = isGlobal
-      ? 'That is the time on a global clock, such as Date.now() or performance.now(). Take every reading from clock.now().'
-      : likelyCause;
-    return `${name} should be ${expected}. It is ${show(actual)}.\n\n${cause}`;
-  });
+  rule(
+    isNear(expected, tolerance),
+    () => {
+      const isGlobal = expected > 0 && isNear(expected * slowdown, 0.05);
+      const cause = isGlobal
+        ? 'That is the time on a global clock, such as Date.now() or performance.now(). Take every reading from clock.now().'
+        : likelyCause;
+      return `${name} should be ${expected}. It is ${show(actual)}.\n\n${cause}`;
+    },
+    where,
+  );
+}
+
+/** A wrong time points at `where` or, in a batch, at the readings round its span. */
+interface Measured {
+  call: Outcome<Timing>;
+  spans?: Batch['spans'];
+  where?: Where;
 }
 
 /** The call must have resolved with a timing that holds these figures. */
 export function expectTiming(
-  { call }: { call: Outcome<Timing> },
+  { call, spans, where }: Measured,
   expected: Partial<Timing>,
   likelyCause: string,
   tolerance: number = roughly,
@@ -58,37 +73,49 @@ export function expectTiming(
   rule(
     !taskMs || timing.taskMs.length === taskMs.length,
     () => `taskMs should be ${show(taskMs)}. It is ${show(timing.taskMs)}.\n\n${likelyCause}`,
+    where ?? spans?.tasks.at(-1)?.whereTimed(),
   );
   taskMs?.forEach((ms, index) => {
-    expectFigure(`taskMs[${index}]`, timing.taskMs[index], ms, likelyCause, tolerance);
+    const line = where ?? spans?.tasks[index]?.whereTimed();
+    expectFigure(`taskMs[${index}]`, timing.taskMs[index], ms, likelyCause, tolerance, line);
   });
   for (const [name, ms] of Object.entries(totals)) {
-    expectFigure(name, timing[name as keyof Timing], ms, likelyCause, tolerance);
+    const line = where ?? (name === 'wallMs' ? spans?.run?.whereTimed() : undefined);
+    expectFigure(name, timing[name as keyof Timing], ms, likelyCause, tolerance, line);
   }
 }
 
-export function expectRunnerInCharge({ handed, steps, started, unasked, schedule }: Batch): void {
+export function expectRunnerInCharge(batch: Batch): void {
+  const { handed, steps, started, unasked, schedule, spans } = batch;
   rule(
     handed.length === 1,
     () => `run should be called once, even with no tasks. It was called ${handed.length} times.`,
+    spans.run?.whereCalled(),
   );
   rule(
     handed[0] === steps.length,
     () => `run should get ${steps.length} wrappers, one per task. It got ${show(handed[0])}.`,
+    spans.run?.whereCalled(),
   );
   rule(
-    !unasked,
+    unasked === undefined,
     () =>
-      `${unasked} started before run had called its wrapper. Is each wrapper a function that calls its own task, and only when it is called itself?`,
+      `${labelOf(unasked ?? 0)} started before run had called its wrapper. Is each wrapper a function that calls its own task, and only when it is called itself?`,
+    pointAt(
+      'Your code started that task, and called run, here:',
+      spans.tasks[unasked ?? 0]?.whereCalled(),
+      spans.run?.whereCalled(),
+    ),
   );
   const wanted = (schedule.order ?? range(steps.length)).map(labelOf);
   rule(
     isSameList(started.toSorted(), wanted.toSorted()),
     () => `Each wrapper calls its task once. The calls were: ${started.join(', ') || 'none'}.`,
+    (spans.tasks.at(-1) ?? spans.run)?.whereCalled(),
   );
 }
 
-export function expectOutcomesPassedOn({ seen, steps }: Batch): void {
+export function expectOutcomesPassedOn({ seen, steps, spans }: Batch): void {
   seen.forEach((outcome, index) => {
     const step = steps[index];
     const wanted: Outcome<unknown> = isFailing(step)
@@ -100,17 +127,28 @@ export function expectOutcomesPassedOn({ seen, steps }: Batch): void {
         Object.is(outcome.reason, wanted.reason),
       () =>
         `${labelOf(index)} ${endingOf(wanted)}\nIts wrapper ${endingOf(outcome)}\n\nA wrapper only watches. Does it return the task's value, and let its failure through as it is?`,
+      spans.tasks[index]?.whereCalled(),
     );
   });
+}
+
+export function expectRunFailure({ call, schedule, spans }: Batch): void {
+  const cause = "Pass run's failure on as it is, whatever its value.";
+  rule(
+    call.status === 'rejected',
+    () => `run failed with ${show(schedule.fails)}\nYour call resolved all the same.\n\n${cause}`,
+    spans.run?.whereCalled(),
+  );
+  expectFailure(call, schedule.fails, cause);
 }
 
 /** Every rule of the contract that one batch can break. */
 export function expectContractKept(batch: Batch): void {
   const { call, schedule, steps } = batch;
   if ('fails' in schedule) {
-    expectFailure(call, schedule.fails, "Pass run's failure on as it is, whatever its value.");
+    expectRunFailure(batch);
   } else {
-    const taskMs = steps.map(({ ms }) => ms);
+    const taskMs = steps.map(({ ms, busyMs = 0 }) => busyMs + ms);
     const sumMs = taskMs.reduce((sum, ms) => sum + ms, 0);
     const meanMs = sumMs / (steps.length || 1);
     expectTiming(
@@ -123,7 +161,11 @@ export function expectContractKept(batch: Batch): void {
   }
   expectRunnerInCharge(batch);
   expectOutcomesPassedOn(batch);
-  rule(batch.isInputIntact, 'The array of tasks was changed. It belongs to the caller.');
+  rule(
+    batch.isInputIntact,
+    'The array of tasks was changed. It belongs to the caller.',
+    batch.whereChanged,
+  );
   expectNothingLeft(call);
 }
 
@@ -132,6 +174,8 @@ function compare(speedup: Speedup, serial: Timing, concurrent: Timing): Outcome<
   const inWords = ({ wallMs, taskMs }: Timing): string =>
     `wallMs ${wallMs}, taskMs [${taskMs.join(', ')}]`;
   const picture = `serial      ${inWords(serial)}\nconcurrent  ${inWords(concurrent)}`;
+  // Each pair is a case of its own, so a trace shows only the one that failed.
+  new Timeline();
   showOnFailure(() => picture);
   try {
     return { status: 'resolved', value: speedup(serial, concurrent) };
@@ -158,12 +202,14 @@ export function expectNoSpeedup(
   speedup: Speedup,
   timings: [Timing, Timing],
   likelyCause: string,
+  where?: Where,
 ): void {
   const outcome = compare(speedup, ...timings);
   rule(
     outcome.status === 'rejected',
     () =>
       `speedup should throw a RangeError. It returned ${show(outcome.value)}.\n\n${likelyCause}`,
+    where,
   );
   expectRefusal(outcome, 'RangeError', likelyCause);
 }

@@ -9,8 +9,11 @@ import {
   plural,
   range,
   Timeline,
+  type Where,
 } from '../support';
 import { nameOf, performOn, toWork, type Work } from './fake-work';
+import { Changes } from './pointing';
+import { Readings, type Span } from './speedup-readings';
 
 type MeasureBatch = (tasks: readonly Task[], run: Runner, clock: Clock) => Promise<Timing>;
 
@@ -28,34 +31,46 @@ export function handClock(time?: number): FakeClock {
 }
 
 /** What one task does. A bare number is its duration on the injected clock. */
-export type Plan = number | Work;
+export type Plan = number | Step;
+
+export interface Step extends Work {
+  /** It computes for so long as it is called, before its `ms` begin. */
+  busyMs?: number;
+}
 
 /** What the runner does. By default it starts every task at once, and outlasts their failures. */
 export interface Schedule {
   limit?: number;
   /** The indexes of the tasks, in the order that it starts them. */
   order?: number[];
+  /** It computes for so long as it is called. */
+  busyMs?: number;
   setUpMs?: number;
   windDownMs?: number;
   /** It rejects with this, as soon as a slot has no task left to start. */
   fails?: unknown;
+  /** Every place in the list holds one function, which does the next task each time. */
+  isOneFunction?: boolean;
 }
 
 export interface Batch {
   call: Played<Timing>;
   schedule: Schedule;
-  steps: Work[];
+  steps: Step[];
   /** How many wrappers the runner got, each time that it was called. */
   handed: number[];
   /** The names of the tasks, in the order that they were called. */
   started: string[];
   /** A task that started before the runner had called its wrapper. */
-  unasked?: string;
+  unasked?: number;
   /** What the runner saw of each wrapper. */
   seen: Outcome<unknown>[];
   /** How long the runner took. */
   wallMs: number;
   isInputIntact: boolean;
+  whereChanged?: Where;
+  readings: Readings;
+  spans: { run?: Span; tasks: Span[] };
 }
 
 export const labelOf = (index: number): string => `task ${nameOf(index)}`;
@@ -65,12 +80,13 @@ export async function runBatch(
   measureBatch: MeasureBatch,
   plans: readonly Plan[],
   schedule: Schedule,
-  clock: Clock,
+  clock: FakeClock,
 ): Promise<Batch> {
   const { limit = Infinity, order = range(plans.length), setUpMs, windDownMs } = schedule;
   const title = `${plural(plans.length, 'task')}, ${limit === Infinity ? 'no limit' : `limit ${limit}`}`;
   const timeline = new Timeline(`${title}, on the injected clock`, () => clock.now());
-  const steps = plans.map((plan, index) => ({ gives: labelOf(index), ...toWork(plan) }));
+  const readings = new Readings(clock);
+  const steps = plans.map((plan, index): Step => ({ gives: labelOf(index), ...toWork(plan) }));
   const batch: Omit<Batch, 'call' | 'isInputIntact'> = {
     schedule,
     steps,
@@ -78,19 +94,35 @@ export async function runBatch(
     started: [],
     seen: [],
     wallMs: 0,
+    readings,
+    spans: { tasks: [] },
   };
   const asked = new Set<number>();
 
+  const compute = (label: string, ms: number | undefined): void => {
+    if (!ms) return;
+    const row = timeline.begin(`${label} computes`);
+    clock.advance(ms);
+    timeline.end(row);
+  };
+
   const tasks = steps.map((step, index) => (): Promise<unknown> => {
     batch.started.push(labelOf(index));
-    if (!asked.has(index)) batch.unasked ??= labelOf(index);
+    if (!asked.has(index)) batch.unasked ??= index;
+    const span = (batch.spans.tasks[index] = readings.begin(labelOf(index)));
+    compute(labelOf(index), step.busyMs);
     const slowed = { ...step, ms: step.ms * slowdown };
-    return performOn(timeline, labelOf(index), slowed, () => step.gives);
+    return performOn(timeline, labelOf(index), slowed, () => {
+      span.end();
+      return step.gives;
+    });
   });
 
   const run: Runner = async (wrappers) => {
     batch.handed.push(wrappers.length);
     const row = timeline.begin('run');
+    const span = (batch.spans.run = readings.begin('run'));
+    compute('run', schedule.busyMs);
     const queue = order.values();
     const worker = async (): Promise<void> => {
       for (const index of queue) {
@@ -98,21 +130,26 @@ export async function runBatch(
         const promise = new Promise((resolve) => resolve(wrappers[index]()));
         batch.seen[index] = observe(() => promise);
         await Promise.allSettled([promise]);
+        batch.spans.tasks[index]?.close('fails' in steps[index] ? batch.seen[index] : undefined);
       }
     };
     if (setUpMs) await timeline.work('set-up', setUpMs * slowdown, () => {});
     const workers = order.slice(0, limit).map(worker);
-    await ('fails' in schedule ? Promise.race(workers) : Promise.all(workers));
+    const endsEarly = 'fails' in schedule && workers.length > 0;
+    await (endsEarly ? Promise.race(workers) : Promise.all(workers));
     if (windDownMs) await timeline.work('wind-down', windDownMs * slowdown, () => {});
     timeline.end(row, 'fails' in schedule);
+    span.end();
     batch.wallMs = timeline.now() - row.start;
     if ('fails' in schedule) throw schedule.fails;
     return 'all done';
   };
 
-  const { given, isIntact } = lend(tasks);
-  const call = await play(() => measureBatch(given, run, clock), {
+  const nextTask: Task = () => tasks[batch.started.length % tasks.length]();
+  const { given, isIntact } = lend(schedule.isOneFunction ? tasks.map(() => nextTask) : tasks);
+  const changes = new Changes();
+  const call = await play(() => measureBatch(changes.watch(given), run, readings.clock), {
     ifStuck: 'Do you wait for anything but run? It may reject without calling every wrapper.',
   });
-  return Object.assign(batch, { call, isInputIntact: isIntact() });
+  return Object.assign(batch, { call, isInputIntact: isIntact(), whereChanged: changes.where });
 }
