@@ -40,8 +40,9 @@ For instructors, as "async-katas <command>" or as "npm run <command> --":
   init <dir> [--katas a,b] [--no-solutions]
   init <dir> --update [--katas a,b] [--solutions]
   grade <folder or zip> --out <dir> [--katas a,b=2] [--private <dir>]
-        [--jobs n]
-  gradescope [--out <zip>] [--katas a,b=2] [--private <dir>]`;
+        [--gradebook <export>] [--column <title>] [--jobs n]
+  gradescope [--out <zip>] [--katas a,b=2] [--private <dir>]
+These three take --assignment <file> in place of --katas and --private.`;
 
 const isHelp = (word: string): boolean => ['help', '--help', '-h'].includes(word);
 

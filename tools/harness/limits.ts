@@ -81,3 +81,27 @@ export const nameLimits = {
   /** At four bytes each, these fit well within the 255 bytes of a file's name. */
   inFileName: 40,
 };
+
+export const gradingLimits = {
+  /** In a download, or in one student's archives. A starter with its packages has about 10,000. */
+  entries: 1_000_000,
+  /** One archive that is held in memory: a zip within another, or a tar once it is unpacked. */
+  archiveMb: 200,
+  /** All of one student's archives, so that a small file cannot unpack without end. */
+  unpackedMb: 500,
+  archives: 100,
+  /** A zip of a zip is a common slip. Any deeper, and it may be one that holds itself. */
+  archiveDepth: 3,
+  folderDepth: 30,
+  /** Folders round the whole class, as left by unpacking a download and moving it. */
+  wrappers: 3,
+  /** More folders and archives than this are students, not downloads, and are not opened twice. */
+  downloads: 20,
+  /** Files that are read to choose one kata's answer. */
+  candidates: 20,
+  /** On one student's files. More would not be read. */
+  notes: 30,
+  /** Each job takes about 100 MB, so this many stay under 1 GiB. */
+  defaultJobs: 6,
+  jobs: 32,
+};

@@ -45,15 +45,17 @@ function megabytesOf(pid: number): number {
   return family.reduce((sum, [, , kilobytes]) => sum + kilobytes, 0) / 1024;
 }
 
+/** Verdicts are remembered in `out` and nowhere else, so a run into a new folder is cold. */
 async function grade(
   folder: string,
+  out: string,
   set: readonly Kata[],
 ): Promise<{ ms: number; peakMb: number }> {
   const run = startCli(projectRoot, [
     'grade',
     folder,
     '--out',
-    newFolder(),
+    out,
     '--katas',
     set.map(({ id }) => id).join(),
   ]);
@@ -93,6 +95,8 @@ export async function benchGrade(): Promise<void> {
     'tuned Jest per student',
     'Jest / ours',
     'peak memory',
+    'rerun with one more',
+    'first / rerun',
   );
   for (const set of [core, course().katas]) {
     for (const size of [30, 300]) {
@@ -100,7 +104,10 @@ export async function benchGrade(): Promise<void> {
       const sample = readdirSync(folder).filter((_, index) => index % (size / jestSample) === 0);
       // Half before and half after, in case the machine's speed drifts.
       const before = await jestMsPerStudent(folder, sample.slice(0, jestSample / 2), set);
-      const { ms, peakMb } = await grade(folder, set);
+      const out = newFolder();
+      const { ms, peakMb } = await grade(folder, out, set);
+      for (const { id } of set) write(folder, `latecomer/${fileOf(id)}`, edited(solutionOf(id)));
+      const rerun = await grade(folder, out, set);
       const jestMs =
         (before + (await jestMsPerStudent(folder, sample.slice(jestSample / 2), set))) / 2;
       const figures = [
@@ -113,6 +120,8 @@ export async function benchGrade(): Promise<void> {
         ...figures,
         `${((jestMs * size) / ms).toFixed(2)}x`,
         `${peakMb.toFixed(0)} MB`,
+        `${(rerun.ms / 1000).toFixed(1)} s`,
+        `${(ms / rerun.ms).toFixed(1)}x`,
       );
     }
   }

@@ -10,52 +10,113 @@ import { UserError } from '../../harness/user-error';
 import type { SpecFiles } from '../../harness/engine/bundle';
 import { type Engine, specsOf } from '../../harness/engine/engine';
 import { userPath } from '../../harness/user-path';
+import { type LatePolicy, readLatePolicy } from './late';
+import { fieldsOf, isMap, numberIn, readYaml, textIn } from './settings';
 
 /** What was set: which katas, for how many points, and the instructor's private specs. */
 export interface Assignment {
   katas: Kata[];
   /** By kata id. */
   points: Record<string, number>;
+  /** If false, `katas` is the whole course. */
+  namesKatas: boolean;
   privateSpecs: string[];
+  late?: LatePolicy;
 }
 
 export const assignmentOptions = {
+  assignment: { type: 'string' },
   katas: { type: 'string' },
   private: { type: 'string' },
 } as const;
 
-/** `--katas` is a list such as `4,speedup=2,races`, in which a number after `=` is a weight. */
-export function readAssignment(options: { katas?: string; private?: string }): Assignment {
+type Options = Partial<Record<keyof typeof assignmentOptions, string>>;
+
+/** A flag overrules the same setting in the assignment file. */
+export function readAssignment(options: Options): Assignment {
+  const file = options.assignment === undefined ? {} : readAssignmentFile(options.assignment);
+  const list = options.katas?.split(',') ?? file.katas;
+  const points = pointsOf(list ?? course().katas.map(({ id }) => id));
+  const folder =
+    options.private === undefined ? (file.private ?? usualFolder()) : userPath(options.private);
+  return {
+    katas: course().katas.filter(({ id }) => id in points),
+    points,
+    namesKatas: list !== undefined,
+    privateSpecs: folder ? privateSpecsIn(folder) : [],
+    late: file.late,
+  };
+}
+
+/** The names of the katas that the options set, without their weights. Empty if they set none. */
+export function kataNames({ assignment, katas }: Options): string[] {
+  const file = assignment === undefined ? {} : readAssignmentFile(assignment);
+  return (katas?.split(',') ?? file.katas ?? []).map((part) => part.split('=')[0]);
+}
+
+interface AssignmentFile {
+  /** As the parts of `--katas`. */
+  katas?: string[];
+  private?: string;
+  late?: LatePolicy;
+}
+
+function readAssignmentFile(typed: string): AssignmentFile {
+  const file = userPath(typed);
+  const fields = fieldsOf(readYaml(file), ['katas', 'private', 'late'], file);
+  const partsOf = (value: unknown): string[] => {
+    if (Array.isArray(value) && value.length > 0) return value.flatMap(partsOf);
+    if (!isMap(value)) return textIn(value, `In ${file}, "katas"`).split(',');
+    return Object.entries(value).map(
+      ([name, weight]) => `${name}=${textIn(weight || '1', `In ${file}, the weight of ${name}`)}`,
+    );
+  };
+  return {
+    katas: 'katas' in fields ? partsOf(fields.katas) : undefined,
+    private:
+      'private' in fields
+        ? path.resolve(path.dirname(file), textIn(fields.private, `In ${file}, "private"`))
+        : undefined,
+    late: 'late' in fields ? readLatePolicy(fields.late, `In ${file}, "late"`) : undefined,
+  };
+}
+
+/** In a list such as `4,speedup=2,races`, a number after `=` is a weight. */
+function pointsOf(parts: readonly string[]): Record<string, number> {
+  if (parts.length === 0) throw new UserError('The assignment names no kata.');
   const points: Record<string, number> = {};
-  const parts = options.katas?.split(',') ?? course().katas.map(({ id }) => id);
   const hasRoutes = parts.some((part) => course().findRoute(part.split('=')[0]));
   for (const part of parts) {
-    const [name, weight = '1', ...extra] = part.split('=');
-    const katas = course().expand(name);
-    if (extra.length > 0 || !(Number(weight) >= 0.01 && Number(weight) <= 1000)) {
-      throw new UserError(`The weight in "${part}" must be a number from 0.01 to 1000.`);
-    }
-    const worth = Math.round(Number(weight) * pointsPerKata * 100) / 100;
-    for (const { id } of katas) {
+    const [name, typed = '1'] = part.split(/=(.*)/s);
+    const weight = numberIn(typed, 0.01, 1000, `The weight in "${part}"`);
+    const worth = Math.round(weight * pointsPerKata * 100) / 100;
+    for (const { id } of course().expand(name)) {
       // Routes overlap, which is harmless unless their weights differ.
       if (id in points && (points[id] !== worth || !hasRoutes)) {
-        throw new UserError(`--katas names ${id} twice${hasRoutes ? ', with two weights' : ''}.`);
+        throw new UserError(
+          `The list of katas names ${id} twice${hasRoutes ? ', with two weights' : ''}.`,
+        );
       }
       points[id] = worth;
     }
   }
-  const folder = options.private === undefined ? inProject('private') : userPath(options.private);
-  const hasFolder = options.private !== undefined || existsSync(folder);
-  return {
-    katas: course().katas.filter(({ id }) => id in points),
-    points,
-    privateSpecs: hasFolder ? privateSpecsIn(folder) : [],
-  };
+  return points;
+}
+
+function specNamesIn(folder: string): string[] {
+  return readdirSync(folder).filter((name) => /\.(spec|test)\.\w+$/i.test(name));
+}
+
+/** An installed package has no private/ of its own, so there it is the one where the user stands. */
+function usualFolder(): string | undefined {
+  return [inProject('private'), userPath('private')].find(
+    (folder) => existsSync(path.join(folder, '/')) && specNamesIn(folder).length > 0,
+  );
 }
 
 function privateSpecsIn(folder: string): string[] {
   if (!existsSync(folder)) throw new UserError(`${folder} does not exist.`);
-  const names = readdirSync(folder).filter((name) => /\.(spec|test)\.\w+$/i.test(name));
+  const names = specNamesIn(folder);
   const misnamed = names.find((name) => !course().ofSpec(name) || !name.endsWith('.spec.ts'));
   if (misnamed ?? names.length === 0) {
     const problem = misnamed ? `${misnamed} is misnamed` : `${folder} holds none`;
@@ -74,7 +135,7 @@ export function specFilesOf({ katas, privateSpecs }: Assignment): SpecFiles {
 
 /** A broken set-up must never be blamed on students. */
 export async function checkReferences(
-  engine: Engine,
+  engine: Pick<Engine, 'judge'>,
   { katas, privateSpecs }: Assignment,
 ): Promise<void> {
   const verdicts = await engine.judge(katas.map((kata) => readAnswer(kata, folders.solutions)));

@@ -1,73 +1,37 @@
 import { existsSync } from 'node:fs';
 import os from 'node:os';
 import { readArguments } from '../../harness/arguments';
+import { gradingLimits } from '../../harness/limits';
 import { UserError } from '../../harness/user-error';
-import { endingSignals, Engine } from '../../harness/engine/engine';
-import { NotJudged } from '../../harness/engine/judge-process';
-import { printable } from '../../harness/text';
-import { inParallel } from '../../harness/jobs';
 import { userPath } from '../../harness/user-path';
-import {
-  type Assignment,
-  assignmentOptions,
-  checkReferences,
-  readAssignment,
-  specFilesOf,
-} from './assignment';
-import { matchesAmong } from './copying';
+import { assignmentOptions, readAssignment } from './assignment';
+import { asHandedIn, collectAll, gradesOf } from './class';
+import { fillIn, readGradebook } from './gradebook/gradebook';
+import { join, mendNames } from './gradebook/join';
+import { gradeAll } from './judging';
+import { Memory } from './memory';
 import { prepareOutput, writeOutput } from './output/folder';
-import { showProgress, summary } from './output/terminal';
-import { gradeStudent, type StudentGrade } from './student';
-import { readRoster, type Submission } from './submissions/roster';
+import { layoutLine, say, summary } from './output/terminal';
+import { checkMarks, overridesByStudent, readOverrides } from './overrides';
+import { Opener } from './submissions/archives';
+import { readRoster } from './submissions/roster';
 import { onDisk } from './submissions/tree';
-import { Opener } from './submissions/zip';
 
 const options = {
   ...assignmentOptions,
   out: { type: 'string' },
+  gradebook: { type: 'string' },
+  column: { type: 'string' },
   jobs: { type: 'string' },
 } as const;
-const maxJobs = 32;
-/** Each job takes about 100 MB, so this many stay under 1 GiB. */
-const maxDefaultJobs = 6;
 
-/** Leaves a gap for each student who was not finished before Ctrl-C, or could not be judged. */
-async function gradeAll(
-  submissions: Submission[],
-  assignment: Assignment,
-  jobs: number,
-): Promise<(StudentGrade | undefined)[]> {
-  const engine = await Engine.start(specFilesOf(assignment));
-  const interrupt = new AbortController();
-  let done = 0;
-  try {
-    await checkReferences(engine, assignment);
-    for (const signal of endingSignals) process.on(signal, () => interrupt.abort());
-    showProgress(done, submissions.length);
-    return await inParallel(submissions, jobs, async (submission) => {
-      try {
-        interrupt.signal.throwIfAborted();
-        const grade = await gradeStudent(submission, assignment, engine, interrupt.signal);
-        showProgress(++done, submissions.length);
-        return grade;
-      } catch (error) {
-        if (error instanceof NotJudged) {
-          console.error(`\n${printable(submission.name)} has no mark. ${error.message}`);
-          return undefined;
-        }
-        // Whatever stopped the run, the students who are finished are kept.
-        if (!interrupt.signal.aborted) {
-          console.error(`\nGrading had to stop: ${(error as Error).message}`);
-        }
-        interrupt.abort();
-        return undefined;
-      }
-    });
-  } finally {
-    engine.close();
-  }
+function jobsOf(typed?: string): number {
+  const jobs = Number(typed ?? Math.min(os.availableParallelism(), gradingLimits.defaultJobs));
+  if (Number.isInteger(jobs) && jobs >= 1 && jobs <= gradingLimits.jobs) return jobs;
+  throw new UserError(`--jobs is a whole number from 1 to ${gradingLimits.jobs}.`);
 }
 
+/** All that can be refused is refused before the first answer is judged. */
 export async function run(args: string[]): Promise<void> {
   const { values, positionals } = readArguments(args, options);
   if (positionals.length !== 1 || !values.out) {
@@ -75,25 +39,43 @@ export async function run(args: string[]): Promise<void> {
       'Name one folder or zip of submissions, and --out <dir> for the results. A list of katas has commas and no spaces.',
     );
   }
-  const jobs = Number(values.jobs ?? Math.min(os.availableParallelism(), maxDefaultJobs));
-  if (!Number.isInteger(jobs) || jobs < 1 || jobs > maxJobs) {
-    throw new UserError(`--jobs is a whole number from 1 to ${maxJobs}.`);
-  }
+  if (values.column && !values.gradebook) throw new UserError('--column needs --gradebook.');
+  const jobs = jobsOf(values.jobs);
   const [input, out] = [positionals[0], values.out].map(userPath);
   if (!existsSync(input)) throw new UserError(`${input} does not exist.`);
-  const assignment = readAssignment(values);
+  let assignment = readAssignment(values);
+  const gradebook =
+    values.gradebook === undefined
+      ? undefined
+      : readGradebook(userPath(values.gradebook), values.column);
 
   using opener = new Opener();
-  const { submissions, notes } = await readRoster(onDisk(input), opener);
-  if (submissions.length === 0) throw new UserError(`${input} holds no submissions.`);
-  prepareOutput(out, input);
+  const roster = await readRoster(onDisk(input), opener);
+  if (roster.submissions.length === 0) throw new UserError(`${input} holds no submissions.`);
+  if (gradebook) mendNames(roster, gradebook);
+  prepareOutput(out, input, gradebook !== undefined);
+  say(layoutLine(roster));
+  const decisions = readOverrides(out);
+  const overrides = overridesByStudent(decisions, roster.submissions);
+  const joined = gradebook && join(roster, gradebook, overrides);
 
-  const results = await gradeAll(submissions, assignment, jobs);
-  const students = results.filter((student) => student !== undefined);
-  const ungraded = submissions
-    .filter((_, index) => !results[index])
-    .map(({ name, id }) => ({ name, id }));
-  const grades = { assignment, students, ungraded, notes, matches: matchesAmong(students) };
-  console.log(`\n${summary(grades, writeOutput(out, grades))}`);
-  if (ungraded.length > 0) process.exitCode = 130;
+  using memory = new Memory(out);
+  const works = await collectAll(roster, assignment, overrides, memory, jobs);
+  if (!assignment.namesKatas) {
+    const handedIn = asHandedIn(assignment, works);
+    assignment = handedIn.assignment;
+    roster.notes.push(handedIn.note);
+  }
+  checkMarks(decisions, assignment.points);
+
+  const { results, wasStopped } = await gradeAll(works, assignment, memory, jobs);
+  const grades = gradesOf(roster, assignment, results, overrides, joined?.review);
+  const graded = roster.submissions.filter((_, index) => typeof results[index] !== 'string');
+  const marks = new Map(graded.map((submission, index) => [submission, grades.students[index]]));
+  const filled = gradebook && joined && fillIn(gradebook, joined.owners, marks);
+  const written = writeOutput(out, grades, filled?.csv);
+  say(
+    `\n${summary(grades, written, { ...memory.counts, overrides: decisions.length, gradebook: filled?.note })}`,
+  );
+  if (grades.ungraded.length > 0) process.exitCode = wasStopped ? 130 : 1;
 }

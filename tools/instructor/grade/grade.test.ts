@@ -1,10 +1,12 @@
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
+import { parse } from 'csv-parse/sync';
+import { unzipSync } from 'fflate';
 import { browserTest, openPage } from '../../dev/testing/browser';
 import { projectRoot } from '../../harness/project';
 import { poolThatFirst, rightPool, uncappedPool, unorderedPool } from '../../dev/testing/pools';
-import { cli, startCli } from '../../dev/testing/processes';
+import { cli, start, startCli } from '../../dev/testing/processes';
 import { newFolder, read, solutionOf, stubOf, write } from '../../dev/testing/workspace';
 import { zipOf } from '../../dev/testing/zip';
 
@@ -72,6 +74,19 @@ test('the CSV opens in Excel, and a formula stays text', () => {
   expect(csv).toContain("\r\n'=1+1,2,");
 });
 
+test('every zero and timeout is on the list to review, and a stub beside real work is not', () => {
+  const rows = parse(read(out, 'review.csv'), { bom: true, from: 2 });
+
+  expect(rows.filter(([kind]) => kind !== 'note').map((row) => row.slice(1))).toEqual(
+    expect.arrayContaining([
+      [markup, '3', 'batch-sum', 'No file was found.'],
+      ['Zoë "Z", Ng', '1', 'batch-sum', expect.stringContaining('Syntax error')],
+      ['Lou', '4', 'bounded-pool', 'The code had to be stopped.'],
+    ]),
+  );
+  expect(rows.filter(([, , id]) => id === '2')).toEqual([]);
+});
+
 test('feedback shows the failure with its timeline', () => {
   expect(read(out, student('=1+1').feedback)).toMatch(
     /★ never runs more[^]*task A +█[^]*4 tasks ran at once/,
@@ -93,6 +108,7 @@ browserTest("the report shows the graded file, and a student's text stays text",
 test("a second run gives the same grades with one job, and keeps the first and the user's files", async () => {
   const first = read(out, 'grades.json');
   write(out, 'feedback/mine.txt', 'mine');
+  rmSync(path.join(out, '.verdicts.json'));
 
   await grade(input, '--out', out, '--katas', '4=2,batch-sum', '--jobs', '1');
 
@@ -111,6 +127,9 @@ test('it refuses to write into the submissions or over a file of someone else', 
     'inside the submissions',
   );
   expect((await grade(folder, '--out', taken)).output).toContain('did not write');
+  expect((await grade(folder, '--out', path.join(taken, 'grades.csv', 'out'))).output).toMatch(
+    /^Nothing was graded, because/,
+  );
   expect([readdirSync(folder), readdirSync(taken)]).toEqual([['ada'], ['grades.csv']]);
 });
 
@@ -166,3 +185,60 @@ test('private specs count, and one that the reference fails stops the grading', 
     });
   },
 );
+
+test('a term: an assignment file, a gradebook, late work and overrides, run after run', async () => {
+  const upload = (who: string, day: number) => `${who} - Mar ${day}, 2026 900 AM/bounded-pool.ts`;
+  const folder = newFolder({
+    'hw.yml': 'katas:\n  4: 2\nlate:\n  due: 2026-03-03\n  percent-per-day: 10\n',
+    'export.csv':
+      'OrgDefinedId,Last Name,First Name,HW Points Grade <Numeric MaxPoints:50>,End-of-Line Indicator\n' +
+      '#1,Okafor,Ada,,#\n#2,Chen,Bo,,#\n#3,Diaz,Cy,,#\n',
+    [`class/${upload('71-8 - Ada Okafor', 3)}`]: rightPool,
+    [`class/${upload('72-8 - Bo Chen', 5)}`]: rightPool,
+  });
+  const at = (name: string) => path.join(folder, name);
+  const run = async () => {
+    const args = ['--assignment', at('hw.yml'), '--gradebook', at('export.csv')];
+    const { output } = await grade(at('class'), '--out', at('out'), ...args);
+    const rows = parse(read(at('out/gradebook.csv')), { from: 2 });
+    return { output, marks: rows.map((cells) => cells[3]) };
+  };
+
+  expect(await run()).toEqual({
+    marks: ['50', '40', ''],
+    output: expect.stringMatching(/from Brightspace[^]*no work was found:\s+Cy Diaz/),
+  });
+  expect(Object.keys(unzipSync(readFileSync(at('out/feedback.zip'))))[0]).toBe(
+    '71-8 - Ada Okafor - Mar 3, 2026 900 AM - feedback.txt',
+  );
+
+  write(folder, `class/${upload('73-8 - Cy Diaz', 4)}`.replace('bounded-pool', 'mine'), rightPool);
+  write(
+    folder,
+    'out/overrides.yml',
+    `- { student: Bo Chen, extension: 2026-03-04, reason: ill }
+- { student: 71, kata: 4, mark: 10, reason: agreed }
+- { student: Cy Diaz, kata: 4, file: mine.ts, reason: misnamed }`,
+  );
+  expect(await run()).toEqual({
+    marks: ['25', '45', '45'],
+    output: expect.stringContaining('Answers judged now: 1. Unchanged since an earlier run: 2.'),
+  });
+  expect(read(at('out/feedback/Ada-Okafor-71-feedback.txt'))).toContain('20 to 10 (agreed)');
+  expect(existsSync(at('out/earlier-1/gradebook.csv'))).toBe(true);
+});
+
+test('with no katas named, those that were worked on count, and private/ is found where one stands', async () => {
+  const folder = newFolder({
+    'class/ada/bounded-pool.ts': rightPool,
+    'class/ada/speedup.ts': stubOf('speedup'),
+    'private/04-bounded-pool.spec.ts': `import { expect, test } from '@jest/globals';
+      import { loadAnswer } from 'async-katas/support';
+      test('takes two', () => expect(loadAnswer().runPool.length).toBe(2));`,
+  });
+  const args = [path.join(projectRoot, 'tools/cli.cjs'), 'grade', 'class', '--out', 'out'];
+
+  const { output } = await start(folder, process.execPath, args).finished;
+
+  expect(output).toMatch(/with 1 private[^]*of 10 points[^]*04\s+bounded-pool \(1 student\)/);
+});

@@ -10,6 +10,7 @@ import { failureText } from '../../harness/views/failure';
 import { Engine } from '../../harness/engine/engine';
 import { readAssignment, specFilesOf } from '../grade/assignment';
 import { gradeStudent, type KataGrade, wasAttempted } from '../grade/student';
+import { collectWork } from '../grade/submissions/collect';
 import { onDisk } from '../grade/submissions/tree';
 
 const rounded = (points: number): number => Number(points.toFixed(3));
@@ -81,7 +82,8 @@ export async function run([root]: string[]): Promise<void> {
   };
   const engine = await Engine.start(specFilesOf(assignment));
   const submission = { name: 'submission', id: '', items: [onDisk(path.join(root, 'submission'))] };
-  const student = await gradeStudent(submission, assignment, engine).finally(engine.close);
+  const work = await collectWork(submission, assignment.katas);
+  const student = await gradeStudent(work, assignment, engine).finally(engine.close);
 
   const results = {
     score: student.score,

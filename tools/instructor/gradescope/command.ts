@@ -3,6 +3,7 @@ import path from 'node:path';
 import { type Zippable, zipSync } from 'fflate';
 import { readArguments } from '../../harness/arguments';
 import { course } from '../../harness/course/course';
+import { sumOf } from '../../harness/course/score';
 import { readText } from '../../harness/project';
 import { UserError } from '../../harness/user-error';
 import { Engine } from '../../harness/engine/engine';
@@ -72,6 +73,11 @@ export async function run(args: string[]): Promise<void> {
   const engine = await Engine.start(specFilesOf(assignment));
   await checkReferences(engine, assignment).finally(engine.close);
   writeFileSync(out, autograderZip(assignment), { flag: 'wx' });
-  const points = Object.values(assignment.points).reduce((sum, each) => sum + each);
+  const points = sumOf(Object.values(assignment.points));
   console.log(`Wrote ${out}\nUpload it to Gradescope as the autograder, worth ${points} points.`);
+  if (assignment.late) {
+    console.log(
+      'It takes no late penalty. For that, run "grade" on the export of the submissions.',
+    );
+  }
 }

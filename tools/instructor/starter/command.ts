@@ -3,10 +3,12 @@ import { readArguments } from '../../harness/arguments';
 import { course } from '../../harness/course/course';
 import { UserError } from '../../harness/user-error';
 import { userPath } from '../../harness/user-path';
+import { kataNames } from '../grade/assignment';
 import { writeStarter } from './starter';
 import { updateStarter } from './update';
 
 const options = {
+  assignment: { type: 'string' },
   katas: { type: 'string' },
   'no-solutions': { type: 'boolean' },
   solutions: { type: 'boolean' },
@@ -22,15 +24,16 @@ export function run(args: string[]): void {
   const { values, positionals } = readArguments(args, options);
   if (positionals.length !== 1) {
     throw new UserError(
-      'Name one folder for the starter: init <dir> [--katas a,b] [--no-solutions]',
+      'Name one folder for the starter: init <dir> [--assignment <file>] [--katas a,b] [--no-solutions]',
     );
   }
   const folder = userPath(positionals[0]);
   if (values.solutions && values['no-solutions']) {
     throw new UserError('Give --solutions or --no-solutions, not both.');
   }
+  const names = kataNames(values);
   if (values.update) {
-    const katas = values.katas?.split(',').map(course().require);
+    const katas = names.length > 0 ? [...course().choose(names)] : undefined;
     const hasSolutions = values['no-solutions'] ? false : values.solutions;
     return console.log(updateStarter(folder, { katas, hasSolutions }));
   }
@@ -39,7 +42,7 @@ export function run(args: string[]): void {
       `${folder} is not an empty folder, so nothing was written. To bring a starter up to date, add --update.`,
     );
   }
-  const chosen = course().choose(values.katas?.split(',') ?? []);
+  const chosen = course().choose(names);
   const hasSolutions = !values['no-solutions'];
   writeStarter(folder, { katas: chosen, hasSolutions });
   console.log(

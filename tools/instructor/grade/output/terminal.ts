@@ -1,11 +1,15 @@
 import path from 'node:path';
-import { indent, paragraphs, printable, wrap } from '../../../harness/text';
-import { flagsOf, type Grades } from '../student';
+import { indent, paragraphs, plural, printable, wrap } from '../../../harness/text';
+import { overridesFile } from '../overrides';
+import type { ReviewItem } from '../review';
+import type { Grades } from '../student';
+import type { Roster } from '../submissions/roster';
+import type { Written } from './folder';
 import { mostFailedSpecs } from './most-failed';
 import { overview } from './report';
 
 const barWidth = 40;
-const maxFlags = 8;
+const maxLines = 10;
 
 /** A bar on a terminal. Elsewhere, a line for each tenth. */
 export function showProgress(done: number, total: number): void {
@@ -15,31 +19,67 @@ export function showProgress(done: number, total: number): void {
   else if (done > 0 && done % Math.ceil(total / 10) === 0) console.error(line);
 }
 
-export function summary(
-  grades: Grades,
-  { folder, earlier }: { folder: string; earlier?: string },
-): string {
-  const flags = grades.students.flatMap((student) =>
-    flagsOf(student).map((flag) => `${student.name}: ${flag}`),
-  );
-  const notes = [...grades.notes, ...flags].map((note) => wrap(note.replaceAll('\n', ' '), '  '));
-  if (notes.length > maxFlags) {
-    notes.push(`and ${notes.splice(maxFlags).length} more, in grades.csv and the report`);
-  }
-  const copies = grades.matches.filter(({ isCommon }) => !isCommon).length;
+export function say(text: string): void {
+  console.log(printable(text));
+}
+
+export function layoutLine({ platform, submissions }: Roster): string {
+  const layout = platform
+    ? `a download from ${platform}`
+    : 'a folder, archive or files for each student';
+  return `Read as ${layout}: ${plural(submissions.length, 'submission')}.`;
+}
+
+/** The first few, each on a line of its own. */
+function listed(lines: readonly string[]): string {
+  const more = lines.length > maxLines ? [`and ${lines.length - maxLines} more`] : [];
+  const shown = [...lines.slice(0, maxLines), ...more];
+  return indent(shown.map((line) => wrap(line.replaceAll('\n', ' '), '  ')).join('\n'));
+}
+
+function who({ name, id }: ReviewItem): string {
+  return id && id !== name ? `${name} (${id})`.trim() : name;
+}
+
+function reviewLine(item: ReviewItem): string {
+  const { kind, kata, reason } = item;
+  const mark = kind === 'zero' ? `0${kata ? ` in ${kata}` : ''}` : kind === 'no mark' ? kind : kata;
+  return `${who(item)}${mark ? `, ${mark}` : ''}: ${reason}`;
+}
+
+interface Run {
+  judged: number;
+  recalled: number;
+  overrides: number;
+  /** What was filled in. */
+  gradebook?: string;
+}
+
+export function summary(grades: Grades, { folder, names, earlier }: Written, run: Run): string {
   const failed = mostFailedSpecs(grades)
     .slice(0, 3)
-    .map(({ kata, name, failedFirst }) => wrap(`${failedFirst} × ${kata.title} › ${name}`, '  '));
-  return printable(
-    paragraphs(
-      `Graded ${overview(grades)}.`,
-      grades.ungraded.length > 0 &&
-        `This result is partial: ${grades.ungraded.length} more were not graded.`,
-      failed.length > 0 && `Most failed first:\n${indent(failed.join('\n'))}`,
-      notes.length > 0 && `To look at:\n${indent(notes.join('\n'))}`,
-      copies > 0 && `Possible copies: ${copies}. The report lists them, and no score is changed.`,
-      earlier && `The earlier results are now in ${earlier}`,
-      `Open ${path.join(folder, 'report.html')}\nBeside it are grades.csv, grades.json and feedback/.`,
-    ),
+    .map(({ kata, name, failedFirst }) => `${failedFirst} × ${kata.title} › ${name}`);
+  const absent = grades.review.filter(({ kind }) => kind === 'absent').map(who);
+  const review = grades.review.filter(({ kind }) => kind !== 'absent').map(reviewLine);
+  const facts = [
+    `Graded ${overview(grades)}.`,
+    run.recalled > 0 &&
+      `Answers judged now: ${run.judged}. Unchanged since an earlier run: ${run.recalled}.`,
+    run.overrides > 0 && `Applied ${plural(run.overrides, 'override')} from ${overridesFile}.`,
+    grades.ungraded.length > 0 &&
+      `This result is partial: ${grades.ungraded.length} more were not graded.`,
+    run.gradebook,
+  ];
+  const copies = grades.matches.filter(({ isCommon }) => !isCommon).length;
+  const beside = names.filter((name) => name !== 'report.html');
+  return paragraphs(
+    wrap(facts.filter(Boolean).join('\n')),
+    wrap(grades.notes.join('\n'), '  '),
+    failed.length > 0 && `Most failed first:\n${listed(failed)}`,
+    review.length > 0 && `To review, with the whole list in review.csv:\n${listed(review)}`,
+    absent.length > 0 && `In the gradebook, but no work was found:\n${listed(absent)}`,
+    copies > 0 && `Possible copies: ${copies}. The report lists them, and no score is changed.`,
+    earlier && `The earlier results are now in ${earlier}`,
+    `Open ${path.join(folder, 'report.html')}\n${wrap(`Beside it are ${beside.join(', ')} and feedback/.`)}`,
   );
 }

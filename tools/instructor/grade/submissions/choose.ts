@@ -1,35 +1,53 @@
-import { buffer } from 'node:stream/consumers';
+import { type Answer, readAnswer } from '../../../harness/course/answers';
+import { course } from '../../../harness/course/course';
 import type { Kata } from '../../../harness/course/kata';
-import { decodeText, folders } from '../../../harness/project';
-import { type Answer, isCopyOf } from '../../../harness/course/answers';
-import { answerLimits } from '../../../harness/limits';
+import { gradingLimits } from '../../../harness/limits';
+import { folders } from '../../../harness/project';
+import { UserError } from '../../../harness/user-error';
+import type { Upload } from './layouts';
 import type { KataFile } from './names';
-import type { FileItem } from './tree';
-import { byName } from './zip';
-
-const maxCandidates = 20;
+import { byName, type FileItem, textOf } from './tree';
 
 /** A file in a submission. */
 export interface Found {
   path: string;
   file: FileItem;
   named: KataFile | undefined;
-  /** Canvas's number for the upload that it came in, or 0. */
-  upload: number;
+  upload: Upload;
   /** The folder it lies in, such as `solutions`, if no answer counts there. */
   setAsideIn: string | undefined;
 }
 
-type Candidate = Found & { answer: Answer; isStub?: boolean };
+/** What a student handed in for one kata. */
+export interface Choice {
+  /** It has no source where nothing was handed in. */
+  answer: Answer;
+  /** Where the file lies in the download. */
+  path?: string;
+  /** The first upload that held this very code. */
+  upload?: Upload;
+  /** False for a missing file, an empty one and the stub. */
+  isWork: boolean;
+  notes: string[];
+}
+
+export interface Chooser {
+  isStub: (answer: Answer) => boolean;
+  /** The end of the path of the file that the instructor has chosen, by kata id. */
+  files?: Record<string, string>;
+}
+
+type Candidate = Found & { source?: string; isWork?: boolean };
 
 /** Orders the files that could be one kata's answer, likeliest first. */
-function byLikelihood(kata: Kata): (a: Found & { isStub?: boolean }, b: typeof a) => number {
-  const merits = ({ upload, path, isStub, named }: Found & { isStub?: boolean }): number[] => [
-    upload,
+function byLikelihood(kata: Kata): (a: Candidate, b: Candidate) => number {
+  const merits = ({ upload, path, isWork, named }: Candidate): number[] => [
+    Number(isWork ?? true),
+    upload.order ?? 0,
     Number(`/${path}`.toLowerCase().endsWith(`/${kata.answerPath()}`)), // What `npm test` judges.
-    Number(!isStub),
     -path.split('/').length,
     Number(named?.after === ''),
+    Number(!/js$/i.test(path)), // Beside a .ts file, it is the compiler's.
   ];
   const stem = ({ path }: Found): string => path.replace(/\.[a-z.]+$/i, '');
   return (a, b) => {
@@ -42,50 +60,83 @@ function byLikelihood(kata: Kata): (a: Found & { isStub?: boolean }, b: typeof a
   };
 }
 
-/** Picks the answer among the files that are named after this kata, and notes any doubt. */
+const exportedNames = new WeakMap<Kata, string[]>();
+
+/** Whether the code names anything that the kata's stub exports. Undefined if that exports nothing. */
+function isAbout(kata: Kata, source: string): boolean | undefined {
+  if (!exportedNames.has(kata)) {
+    const stub = readAnswer(kata, folders.stubs).source ?? '';
+    exportedNames.set(kata, stub.match(/(?<=^export (async )?(function|class|const) )\w+/gm) ?? []);
+  }
+  const names = exportedNames.get(kata) ?? [];
+  return names.length > 0 ? new RegExp(`\\b(${names.join('|')})\\b`).test(source) : undefined;
+}
+
+function chosenByInstructor(found: readonly Found[], wanted: string): Found[] {
+  const files = found.filter(({ path }) => `/${path}`.endsWith(`/${wanted}`));
+  if (files.length === 1) return [{ ...files[0], named: undefined, setAsideIn: undefined }];
+  const choices = (files.length > 0 ? files : found.filter(({ named }) => named)).slice(0, 20);
+  throw new UserError(
+    `An override asks for the file "${wanted}", and ${files.length} of that student's files have ` +
+      `that name. These are there:\n${choices.map(({ path }) => `  ${path}`).join('\n')}`,
+  );
+}
+
+/** Picks this kata's answer among a student's files, and notes any doubt. */
 export async function chooseAnswer(
   kata: Kata,
-  found: readonly Found[],
-  notes: string[],
-): Promise<Answer & { path?: string }> {
-  const missing: Answer = { kata, file: kata.answerPath(), source: undefined };
+  all: readonly Found[],
+  { isStub, files: wanted = {} }: Chooser,
+): Promise<Choice> {
+  const notes: string[] = [];
+  const answerOf = (source?: string): Answer => ({ kata, file: kata.answerPath(), source });
+  const found =
+    kata.id in wanted
+      ? chosenByInstructor(all, wanted[kata.id])
+      : all.filter(({ named }) => named?.kata === kata && named.isAnswer);
   const files = found.filter(({ setAsideIn }) => !setAsideIn).sort(byLikelihood(kata));
-  if (files.length > maxCandidates) {
-    notes.push(`${kata.slug}: only ${maxCandidates} of its ${files.length} files were looked at.`);
+  if (files.length > gradingLimits.candidates) {
+    notes.push(`only ${gradingLimits.candidates} of its ${files.length} files were looked at.`);
   }
 
   const candidates: Candidate[] = [];
-  for (const each of files.slice(0, maxCandidates)) {
+  for (const each of files.slice(0, gradingLimits.candidates)) {
     try {
-      if (each.file.size > answerLimits.characters * 4) {
-        throw new Error('it is far too large for an answer');
+      const source = await textOf(each.file);
+      // A kata's name can be a common word, as in `retry-helpers.ts`.
+      if ((each.named?.before || each.named?.after) && isAbout(kata, source) === false) {
+        notes.push(`${each.path} was not graded: it has none of the kata's functions.`);
+      } else {
+        const isWork = source.trim() !== '' && !isStub(answerOf(source));
+        candidates.push({ ...each, source, isWork });
       }
-      const answer = { ...missing, source: decodeText(await buffer(await each.file.open())) };
-      candidates.push({
-        ...each,
-        answer,
-        isStub: found.length > 1 && isCopyOf(answer, folders.stubs),
-      });
     } catch (error) {
       notes.push(`${each.path} was not read: ${(error as Error).message}.`);
     }
   }
-  const chosen = candidates.sort(byLikelihood(kata)).at(0);
+  const { path, source, upload, isWork = false } = candidates.sort(byLikelihood(kata)).at(0) ?? {};
 
+  // Work that a later attempt has replaced leaves no doubt.
   const rivals = candidates.filter(
-    ({ answer, isStub }) => !isStub && answer.source !== chosen?.answer.source,
+    (each) => each.isWork && each.source !== source && each.upload.time === upload?.time,
   );
   if (rivals.length > 0) {
-    const others = rivals.map(({ path }) => path).join(' or ');
-    notes.push(
-      `${kata.slug}: more than one file could be the answer. Graded ${chosen?.path}, not ${others}.`,
-    );
+    const others = rivals.map((rival) => rival.path).join(' or ');
+    notes.push(`more than one file could be the answer. Graded ${path}, not ${others}.`);
   }
   const aside = found.find(({ setAsideIn }) =>
-    chosen ? chosen.isStub && setAsideIn === 'backups' : setAsideIn,
+    path ? !isWork && setAsideIn === 'backups' : setAsideIn,
   );
-  if (aside) {
-    notes.push(`${kata.slug}: ${aside.path} does not count, since it is in ${aside.setAsideIn}/.`);
+  if (aside) notes.push(`${aside.path} does not count, since it is in ${aside.setAsideIn}/.`);
+  if (source && isAbout(kata, source) === false) {
+    const other = course().katas.find((each) => isAbout(each, source));
+    if (other) notes.push(`${path} looks like an answer to ${other.slug}. Is it misnamed?`);
   }
-  return chosen ? { ...chosen.answer, path: chosen.path } : missing;
+  return {
+    answer: answerOf(source),
+    path,
+    upload: candidates.findLast((each) => each.source === source)?.upload,
+    isWork,
+    notes: notes.map((note) => `${kata.slug}: ${note}`),
+  };
 }

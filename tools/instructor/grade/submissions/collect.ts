@@ -1,69 +1,85 @@
+import { isCopyOf } from '../../../harness/course/answers';
 import type { Kata } from '../../../harness/course/kata';
+import { gradingLimits as limits } from '../../../harness/limits';
 import { folders } from '../../../harness/project';
-import type { Answer } from '../../../harness/course/answers';
-import { chooseAnswer, type Found } from './choose';
-import { isProjectFolder, isSpecFile, kataFile, uploadOf } from './names';
+import { isArchive, isContainer, Opener } from './archives';
+import { otherBranches } from './branches';
+import { type Choice, chooseAnswer, type Chooser, type Found } from './choose';
+import type { Upload } from './layouts';
+import { isProjectFolder, isSpecFile, kataFile } from './names';
+import type { Submission } from './roster';
 import { isFolder, type Item } from './tree';
-import { isZip, limits, Opener } from './zip';
 
-const maxNotes = 30;
-
-export interface Collected {
-  /** One for each kata, with no source where nothing was handed in. */
-  answers: Answer[];
+/** What was found in one submission. */
+export interface Work {
+  submission: Submission;
+  /** One for each kata that was looked for. */
+  choices: Choice[];
+  /** Those that concern no one kata. */
   notes: string[];
+  /** Git branches that were not checked out, and so not read. */
+  branches: string[];
 }
 
 /** Picks one student's answers out of all that they handed in, and notes every doubt. */
-export async function collectAnswers(
-  items: readonly Item[],
+export async function collectWork(
+  submission: Submission,
   katas: readonly Kata[],
-): Promise<Collected> {
+  chooser: Chooser = { isStub: (answer) => isCopyOf(answer, folders.stubs) },
+): Promise<Work> {
   using opener = new Opener();
-  const notes: string[] = [];
-  const found = await findFiles(items, opener, notes);
+  const work: Work = { submission, choices: [], notes: [], branches: [] };
+  const found = await findFiles(work, opener);
+  for (const kata of katas) work.choices.push(await chooseAnswer(kata, found, chooser));
 
-  if (!items.some(({ name }) => uploadOf(name))) notes.push(...severalPeopleNote(found));
-  const answers: Answer[] = [];
-  for (const kata of katas) {
-    answers.push(
-      await chooseAnswer(
-        kata,
-        found.filter(({ named }) => named?.kata === kata),
-        notes,
-      ),
-    );
-  }
-  if (answers.every(({ source }) => source === undefined)) notes.unshift('No kata file was found.');
-  notes.push(...found.filter(isStray).map(strayNote));
-  if (notes.length > maxNotes) notes.push(`And ${notes.splice(maxNotes).length} more notes.`);
-  return { answers, notes };
+  if (!submission.items.some(({ upload }) => upload)) work.notes.push(...severalPeopleNote(found));
+  const graded = work.choices.map(({ path }) => path);
+  work.notes.push(
+    ...found.filter((each) => isStray(each) && !graded.includes(each.path)).map(strayNote),
+  );
+  return work;
 }
 
-async function findFiles(
-  items: readonly Item[],
-  opener: Opener,
-  notes: string[],
-): Promise<Found[]> {
+/** All that there is to say about the files for these katas. */
+export function notesOn({ notes, branches }: Work, choices: readonly Choice[]): string[] {
+  const all = [...choices.flatMap((choice) => choice.notes), ...notes];
+  if (choices.every(({ path }) => !path)) all.unshift('No kata file was found.');
+  if (branches.length > 0 && choices.some(({ isWork }) => !isWork)) {
+    all.push(`Only the git branch that is checked out was graded, not ${branches.join(', ')}.`);
+  }
+  if (all.length > limits.notes) all.push(`And ${all.splice(limits.notes).length} more notes.`);
+  return all;
+}
+
+interface Place {
+  parents: string[];
+  archives: number;
+  upload: Upload;
+  setAsideIn?: string;
+}
+
+async function findFiles({ submission, notes, branches }: Work, opener: Opener): Promise<Found[]> {
   const found: Found[] = [];
 
-  async function walk(
-    item: Item,
-    parents: string[],
-    zipDepth: number,
-    setAsideIn?: string,
-  ): Promise<void> {
-    const parts = [...parents, item.name];
-    const path = parts.join('/');
-    if (!isFolder(item) && !isZip(item)) {
-      const named = kataFile(uploadOf(parts[parents.length])?.rest || parts[parents.length]);
-      const upload = Number(uploadOf(parts[0])?.attachment ?? 0);
-      found.push({ path, file: item, named, upload, setAsideIn });
+  async function walk(item: Item, { parents, archives, upload, setAsideIn }: Place): Promise<void> {
+    const path = [...parents, item.name].join('/');
+    if (!isFolder(item) && !isContainer(item)) {
+      const named = kataFile((parents.length === 0 && upload.fileName) || item.name);
+      // A kata in its place that this copy does not have, as in an autograder, is no other's.
+      const ownFolder = /(?:^|\/)(\d\d-([a-z-]+))\/\2(\.test)?\.ts$/.exec(path);
+      if (!ownFolder || ownFolder[2] === named?.kata.slug) {
+        found.push({ path, file: item, named, upload, setAsideIn });
+      }
       return;
     }
     try {
-      const depth = zipDepth + Number(isZip(item));
-      if (depth > limits.zipDepth) throw new Error(`it is more than ${limits.zipDepth} zips deep`);
+      if (isFolder(item) && item.name === '.git') {
+        return void branches.push(...(await otherBranches(item)));
+      }
+      const depth = archives + Number(isArchive(item));
+      if (depth > limits.archiveDepth) {
+        throw new Error(`it is more than ${limits.archiveDepth} archives deep`);
+      }
       if (parents.length > limits.folderDepth) {
         throw new Error(`it is more than ${limits.folderDepth} folders deep`);
       }
@@ -72,15 +88,21 @@ async function findFiles(
       const isAside =
         (parents.length > 0 ? isProjectFolder(item.name) : item.name === folders.solutions) &&
         !children.some(({ name }) => name === folders.learner);
-      for (const child of children) {
-        await walk(child, parts, depth, setAsideIn ?? (isAside ? item.name : undefined));
-      }
+      const inside: Place = {
+        parents: [...parents, item.name],
+        archives: depth,
+        upload,
+        setAsideIn: setAsideIn ?? (isAside ? item.name : undefined),
+      };
+      for (const child of children) await walk(child, inside);
     } catch (error) {
       notes.push(`${path} was not read: ${(error as Error).message}.`);
     }
   }
 
-  for (const item of items) await walk(item, [], 0);
+  for (const item of submission.items) {
+    await walk(item, { parents: [], archives: 0, upload: item.upload ?? {} });
+  }
   return found;
 }
 
@@ -100,18 +122,15 @@ function severalPeopleNote(found: readonly Found[]): string[] {
 
 /** A file that may have been meant as an answer: code, or something handed in by itself. */
 function isStray({ path, file, named, setAsideIn }: Found): boolean {
-  // The last is a kata in its place that this copy does not have, as in an autograder.
-  if (named || setAsideIn || isSpecFile(file.name) || /\d\d-([a-z-]+)\/\1\.ts$/.test(path)) {
-    return false;
-  }
+  if (named || setAsideIn || isSpecFile(file.name)) return false;
   return (
-    /(\.([cm]?[jt]sx?|txt|rar|7z|tar|t?gz|pdf|docx?)|onlinetext\.html)$/i.test(file.name) ||
+    /(\.([cm]?[jt]sx?|txt|rar|7z|gz|xz|bz2|pdf|docx?)|onlinetext\.html)$/i.test(file.name) ||
     !path.includes('/')
   );
 }
 
 function strayNote({ path }: Found): string {
-  return /\.(rar|7z|tar|t?gz)$/i.test(path)
-    ? `${path} was not opened: only zips are. Unpack it, and grade again.`
+  return /\.(rar|7z|gz|xz|bz2)$/i.test(path)
+    ? `${path} was not opened: only zip, tar and tar.gz are. Unpack it, and grade again.`
     : `${path} fits no kata, and was not graded. An answer is a .ts file named after its kata.`;
 }

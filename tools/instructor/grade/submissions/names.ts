@@ -1,64 +1,47 @@
 import { course } from '../../../harness/course/course';
 import type { Kata } from '../../../harness/course/kata';
 
-/** What the prefix of a download's name says. */
-export interface Upload {
-  name: string;
-  /** The platform's id of the student. */
-  id: string;
-  /** Canvas's id of the file. It grows with time. */
-  attachment?: string;
-  isLate: boolean;
-  /** The file's own name, where the prefix stands before it. */
-  rest: string;
-}
-
-const moodle = /^(?<name>.+?)_(?<id>\d+)_assignsubmission_[a-z]+_?(?<rest>.*)$/s;
-const canvas =
-  /^(?<name>[^_]*(?:_[^_\d][^_]*)*?)(?<late>_LATE)?_(?<id>\d+)_(?:(?<attachment>[1-9]\d*)_(?<rest>.+)|(?:link|text)\.html)$/s;
-const anonymousCanvas =
-  /^(?<late>LATE_)?(?<name>anon)_(?<id>[^_]+)_(?:(?<attachment>\d+)_)?(?<rest>.+)$/s;
-
-/** Reads the prefix that Moodle or Canvas gives to a download. Canvas has only files. */
-export function uploadOf(fileName: string, isFile: boolean = true): Upload | undefined {
-  const forms = isFile ? [moodle, anonymousCanvas, canvas] : [moodle];
-  const groups = forms.map((form) => form.exec(fileName)?.groups).find(Boolean);
-  if (!groups) return undefined;
-  const { name, id, attachment, late, rest = '' } = groups;
-  return { name: name || '(no name)', id, attachment, isLate: Boolean(late), rest };
-}
-
 /** A file that is named after a kata, and what stands before and after that in its name. */
 export interface KataFile {
   kata: Kata;
   before: string;
   after: string;
+  /** False for a student's own tests, and for the code that a kata of kind "test" gives. */
+  isAnswer: boolean;
 }
 
-/** Each matches a kata's name however it is spelt: `bounded-pool`, `boundedPool`, `Bounded_Pool`. */
-const patterns = course().katas.map((kata) => {
-  const slug = kata.slug.replaceAll('-', '[-_ ]?');
-  return {
-    kata,
-    pattern: new RegExp(`^(.*?)[-_ .]*${slug}[-_ .]*(.*?)\\.(?:[cm]?ts|ts\\.txt)$`, 'is'),
-  };
-});
+const squeezed = (name: string): string => name.toLowerCase().replace(/[-_ ]/g, '');
 
 export function isSpecFile(fileName: string): boolean {
   return /\.(spec|test|d|config)\.[cm]?[jt]s$/i.test(fileName);
 }
 
-export function kataFile(fileName: string): KataFile | undefined {
-  if (isSpecFile(fileName) || fileName.startsWith('.') || fileName.length > 300) return undefined;
-  for (const { kata, pattern } of patterns) {
-    const [match, before, after] = pattern.exec(fileName) ?? [];
+/** Finds a kata's name however it is spelt: `bounded-pool`, `boundedPool`, `Bounded_Pool`. */
+export function kataFile(
+  fileName: string,
+  katas: readonly Kata[] = course().katas,
+): KataFile | undefined {
+  const stem = /^([^.].{0,300})\.[cm]?[jt]s(?:\.txt)?$/is.exec(fileName)?.[1];
+  if (!stem || /\.(spec|d|config)$/i.test(stem)) return undefined;
+  // One kata's name may hold another's, so the longest counts.
+  const letters = squeezed(stem);
+  const kata = katas
+    .filter(({ slug }) => letters.includes(squeezed(slug)))
+    .sort((a, b) => b.slug.length - a.slug.length)
+    .at(0);
+  const slug = kata?.slug.replaceAll('-', '[-_ ]?');
+  const match = kata && new RegExp(`^(.*?)[-_ .]*${slug}(.*)$`, 'is').exec(stem);
+  if (!match) return undefined;
+
+  const [, before, rest] = match;
+  const untested = rest.replace(kata.kind === 'test' ? /[-_ .]test\b/i : /\.test\b/i, '');
+  return {
+    kata,
     // The kata's number alone, or the number of a copy, is nobody's name.
-    const isNumber = /^\d\d?$/.test(before ?? '') && Number(before) === Number(kata.number);
-    if (match) {
-      return { kata, before: isNumber ? '' : before, after: after.replace(/^\(?\d\d?\)?$/, '') };
-    }
-  }
-  return undefined;
+    before: before.padStart(2, '0') === kata.number ? '' : before,
+    after: untested.replace(/^[-_ .]*(\(?\d\d?\)?$)?/, ''),
+    isAnswer: (untested !== rest) === (kata.kind === 'test'),
+  };
 }
 
 /** True for a name that belongs inside one person's submission, and so names no student. */
@@ -69,5 +52,5 @@ export function isPartOfSubmission(name: string): boolean {
 
 /** A folder that comes with a starter or a clone, or that its commands make. It holds no answer. */
 export function isProjectFolder(name: string): boolean {
-  return /^(solutions|test|tools|labs|docs|backups|coverage|\..+)$/i.test(name);
+  return /^(solutions|test|tools|labs|docs|backups|coverage|dist|\..+)$/i.test(name);
 }

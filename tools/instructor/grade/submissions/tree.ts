@@ -2,8 +2,11 @@ import { createReadStream, statSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import path from 'node:path';
 import type { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import { decode } from 'whatwg-encoding';
+import { answerLimits } from '../../../harness/limits';
 
-/** A file or folder, on disk or inside a zip. Nothing is read until it is asked for. */
+/** A file or folder, on disk or inside an archive. Nothing is read until it is asked for. */
 export type Item = FileItem | FolderItem;
 
 export interface FileItem {
@@ -23,9 +26,28 @@ export function isFolder(item: Item): item is FolderItem {
   return 'list' in item;
 }
 
+/** UTF-8, unless a byte-order mark says that it is UTF-16. */
+export function decodeSaved(bytes: Uint8Array): string {
+  return decode(Buffer.from(bytes), 'UTF-8');
+}
+
+/** By default it allows for the longest answer, at four bytes to a character. */
+export async function textOf(
+  file: FileItem,
+  maxBytes: number = answerLimits.characters * 4,
+): Promise<string> {
+  if (file.size > maxBytes) throw new Error('it is far too large');
+  return decodeSaved(await buffer(await file.open())).replaceAll('\r\n', '\n');
+}
+
+export function byName(a: string, b: string): number {
+  return collator.compare(a, b) || (a < b ? -1 : Number(a > b));
+}
+const collator = new Intl.Collator('en', { numeric: true });
+
 /** What tools and operating systems leave in a folder. It is never anybody's work. */
 export function isClutter(name: string): boolean {
-  return /^(node_modules|\.git|__MACOSX|\._.*|\.DS_Store|Thumbs\.db|desktop\.ini)$/i.test(name);
+  return /^(node_modules|__MACOSX|\._.*|\.DS_Store|Thumbs\.db|desktop\.ini)$/i.test(name);
 }
 
 /** Stands for something that will not be read, so that the reason reaches the instructor. */
