@@ -2,16 +2,24 @@ import type { withDeadline } from 'katas/07-deadline/deadline';
 import {
   afterThisTurn,
   atMoment,
+  expectNothingLeft,
+  here,
   type Moment,
   newCaller,
   observe,
+  type Outcome,
   play,
   type Played,
   promiseForAnswer,
   type Thing,
   Timeline,
+  type Where,
 } from '../support';
 import { type Ending, nameOf, valueOf, workFor } from './fake-work';
+import { callingLine, pendingTimer } from './spots';
+
+/** A point in the first call at which other people's code runs, and may do anything. */
+export type Cue = 'inside work()' | 'as the work is told' | 'inside release()' | 'as it settles';
 
 /** One call, and what its work does. */
 export interface CallPlan extends Ending {
@@ -23,12 +31,18 @@ export interface CallPlan extends Ending {
   microtasks?: number;
   /** How the work ends when its signal aborts. By default it ignores the signal. */
   stopsWith?: 'an error' | 'a value';
+  /** When a call after the first is made. By default it is straight after the first. */
+  startAt?: number | Cue;
+  /** Its caller's signal is another one, which never aborts. */
+  hasOwnSignal?: boolean;
 }
 
 export interface AbortPlan {
   /** When the caller aborts. A moment with 0 ms counts from just after the call. */
-  abortAt?: number | Moment | 'before the call' | 'inside work()';
+  abortAt?: number | Moment | 'before the call' | Cue;
   reason?: unknown;
+  /** When to look for a listener on the caller's signal, while the clock still runs. */
+  inspectAt?: number;
 }
 
 export type Plan = CallPlan & AbortPlan;
@@ -40,6 +54,8 @@ export interface DeadlineRun {
   call: Played<unknown>;
   callerSignal: AbortSignal;
   callerAbortedAt?: number;
+  startedAt: number;
+  wasAbortedFirst: boolean;
   workCalls: number;
   isCalledInFirstTurn: boolean;
   workSignal?: AbortSignal;
@@ -47,6 +63,9 @@ export interface DeadlineRun {
   /** What the work resolved with: one value, or none. */
   produced: unknown[];
   released: unknown[];
+  inspection?: Outcome<unknown>;
+  /** The learner's lines behind those events. */
+  lines: Partial<Record<'work' | 'timer' | 'abort' | 'release' | 'waiting', Where>>;
 }
 
 export const userLeft = new Error('the user left');
@@ -64,15 +83,19 @@ function titleOf(plans: readonly CallPlan[], { abortAt }: AbortPlan): string {
     : stopsWith
       ? `answers an abort with ${stopsWith}`
       : 'ignores its signal';
-  const calls = plans.length > 1 ? `${plans.length} calls on one signal, ` : '';
-  const title = `${calls}deadline ${ms} ms, work that ${manner}`;
+  const calls = plans.length > 1 ? `${plans.length} calls, ` : '';
+  const title = `${calls}${calls && 'A with '}deadline ${ms} ms, work that ${manner}`;
+  const cued = plans.flatMap(({ startAt }, index) =>
+    typeof startAt === 'string' ? `${nameOf(index)} ${startAt}` : [],
+  );
+  if (cued.length > 0) return `${title}; it starts ${cued.join(', ')}`;
   if (typeof abortAt === 'string') return `${title}; the caller aborts ${abortAt}`;
   if (typeof abortAt !== 'object') return title;
   return `${title}; the caller aborts in microtask ${abortAt.microtasks} at ${abortAt.ms} ms`;
 }
 
 /** Does the work of one run, and records what it is told and what it gives. */
-function startWork(run: DeadlineRun, timeline: Timeline): Promise<unknown> {
+function startWork(run: DeadlineRun, timeline: Timeline, onTold: () => void): Promise<unknown> {
   const { plan, workSignal, suffix } = run;
   const { workMs, microtasks, stopsWith } = plan;
   const row = timeline.begin(`work${suffix}`);
@@ -98,6 +121,8 @@ function startWork(run: DeadlineRun, timeline: Timeline): Promise<unknown> {
 
     const onAbort = (): void => {
       run.workSignalAbortedAt ??= timeline.mark(`work${suffix}'s signal`, 'aborted').start;
+      run.lines.abort ??= here();
+      onTold();
       if (!stopsWith) return;
       clearTimeout(timer);
       end(stopsWith === 'an error' ? { fails: workStopped } : {});
@@ -109,13 +134,13 @@ function startWork(run: DeadlineRun, timeline: Timeline): Promise<unknown> {
   });
 }
 
-/** Makes calls that share one caller's signal, and records what became of each. */
+/** Makes calls that share one caller's signal, unless their plans say otherwise, and records what became of each. */
 export async function runCalls(
   answer: typeof withDeadline,
   plans: readonly CallPlan[],
   abortPlan: AbortPlan,
 ): Promise<DeadlineRun[]> {
-  const { abortAt } = abortPlan;
+  const { abortAt, inspectAt } = abortPlan;
   const timeline = new Timeline(titleOf(plans, abortPlan));
   const caller = newCaller();
   const { signal } = caller;
@@ -123,41 +148,70 @@ export async function runCalls(
     plan: { ...plan, abortAt },
     suffix: plans.length > 1 ? ` ${nameOf(index)}` : '',
     call: { status: 'pending' },
-    callerSignal: signal,
+    callerSignal: plan.hasOwnSignal ? newCaller().signal : signal,
+    startedAt: 0,
+    wasAbortedFirst: false,
     workCalls: 0,
     isCalledInFirstTurn: false,
     produced: [],
     released: [],
+    lines: {},
   }));
 
+  const [first, ...others] = runs;
   const abort = (): void => {
     const { start } = timeline.mark('caller aborts');
-    for (const run of runs) run.callerAbortedAt = start;
+    for (const run of runs) if (run.callerSignal === signal) run.callerAbortedAt ??= start;
     caller.abort('reason' in abortPlan ? abortPlan.reason : userLeft);
+  };
+  const follow = (run: DeadlineRun): void => {
+    run.call = observe(() => call(run), `call${run.suffix}`);
+  };
+  const reach = (cue: Cue, { suffix }: DeadlineRun): void => {
+    if (suffix !== first.suffix) return;
+    if (abortAt === cue) abort();
+    others.filter(({ plan }) => plan.startAt === cue).forEach(follow);
   };
   const call = (run: DeadlineRun): Promise<unknown> => {
     const work = (given: AbortSignal): Promise<unknown> => {
       run.workCalls++;
+      run.lines.work = here();
       if (given instanceof AbortSignal) run.workSignal = given;
-      if (abortAt === 'inside work()') abort();
-      return startWork(run, timeline);
+      reach('inside work()', run);
+      return startWork(run, timeline, () => reach('as the work is told', run));
     };
     const release = (value: unknown): void => {
       timeline.mark(`release${run.suffix}`);
       run.released.push(value);
+      run.lines.release = callingLine();
+      reach('inside release()', run);
     };
-    return answer(work, { ms: run.plan.ms, signal, release });
+    run.startedAt = timeline.now();
+    run.wasAbortedFirst = run.callerSignal.aborted;
+    afterThisTurn(() => {
+      run.isCalledInFirstTurn = run.workCalls > 0;
+      Object.assign(run.lines, { timer: pendingTimer(), waiting: here() });
+    });
+    return answer(work, { ms: run.plan.ms, signal: run.callerSignal, release });
+  };
+  const inspect = (): void => {
+    first.inspection = observe(() => expectNothingLeft({ status: 'resolved' }, signal));
   };
 
   if (abortAt === 'before the call') abort();
   if (typeof abortAt === 'number') setTimeout(abort, abortAt);
-  afterThisTurn(() => runs.forEach((run) => (run.isCalledInFirstTurn = run.workCalls > 0)));
-  const [first, ...others] = runs;
+  if (inspectAt) setTimeout(inspect, inspectAt);
   first.call = await play(
     () => {
       const promise = call(first);
-      for (const run of others) run.call = observe(() => call(run), `call${run.suffix}`);
+      for (const run of others) {
+        const { startAt } = run.plan;
+        if (startAt === undefined) follow(run);
+        else if (typeof startAt === 'number') setTimeout(follow, startAt, run);
+      }
       if (typeof abortAt === 'object') atMoment(abortAt, abort);
+      const onSettled = (): void => reach('as it settles', first);
+      if (others.length > 0) Promise.resolve(promise).then(onSettled, onSettled);
       return promise;
     },
     {

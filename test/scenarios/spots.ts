@@ -1,0 +1,28 @@
+// Places to point at, for failures that show some time after the line that caused them.
+import { executionAsyncResource } from 'node:async_hooks';
+import type { Where } from '../support';
+import { attempt, here } from '../support/attempt';
+
+/** The lines of these places, under a sentence that says what they have to do with the failure. */
+export function introduced(lead: string, ...places: (Where | undefined)[]): Where | undefined {
+  const { tracing } = attempt();
+  const spots = places.flatMap((place) => (place && tracing?.spotOf(place)) ?? []);
+  if (spots.length === 0) return undefined;
+  const lines = [...new Set(spots.flatMap(({ lines }) => lines))].slice(0, 2);
+  return { step: Math.max(...spots.map(({ step }) => step)), lead, lines };
+}
+
+/** Inside a fake: the line that called it or, if a promise did, the `.then` that it was given to. */
+export function callingLine(): Where | undefined {
+  const now = here();
+  const { tracing } = attempt();
+  if (!now || !tracing || tracing.recorder.stack.length > 0) return now;
+  const { lines } = tracing.spotOf(executionAsyncResource());
+  return { ...tracing.spotOf(now), lead: 'Your code asked for that here:', lines };
+}
+
+/** The line that set the oldest of the answer's timers that are still to fire. */
+export function pendingTimer(): Where | undefined {
+  const [timer] = attempt().timers.pending.values();
+  return timer?.origin;
+}
