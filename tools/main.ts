@@ -23,6 +23,7 @@ const commands: Record<string, string> = {
   grade: 'instructor/grade/command.ts',
   gradescope: 'instructor/gradescope/command.ts',
   autograde: 'instructor/gradescope/autograde.ts',
+  board: 'instructor/board/command.ts',
   init: 'instructor/starter/command.ts',
   prove: 'dev/prove/command.ts',
   mutate: 'dev/mutate/command.ts',
@@ -32,6 +33,7 @@ const commands: Record<string, string> = {
 const usage = `For learners:
   npm start, npm run hint, npm run reset   [-- kata]
   npm run solution                         [-- kata] [anyway]
+  npm start -- --join <address>            [--name "Your Name"]
   npm run hand-in                          [-- --name "Your Name"]
   npm run trace   [-- kata or file.ts] [--spec words] [--mistake words]
                   [--out page.html]
@@ -39,6 +41,7 @@ const usage = `For learners:
 For instructors, as "async-katas <command>" or as "npm run <command> --":
   init <dir> [--katas a,b] [--no-solutions]
   init <dir> --update [--katas a,b] [--solutions]
+  board [--port n] [--host ip] [--via address] [--new]
   grade <folder or zip> --out <dir> [--katas a,b=2] [--private <dir>]
         [--gradebook <export>] [--column <title>] [--jobs n]
   gradescope [--out <zip>] [--katas a,b=2] [--private <dir>]

@@ -105,3 +105,30 @@ export const gradingLimits = {
   defaultJobs: 6,
   jobs: 32,
 };
+
+export const boardLimits = {
+  /** Three lecture halls. When the board is full, a newcomer takes the place of one who has left. */
+  learners: 1000,
+  /** Of one report. With every kata green it is a quarter of this. */
+  reportBytes: 4096,
+  /** `npm start` sends at most one report in this time, which is the latest. */
+  reportGapMs: 200,
+  /** From one learner: twice what `npm start` can send. */
+  reportsPerSecond: 10,
+  /** From everyone together: two from each learner of a full board. */
+  allReportsPerSecond: 2000,
+  /** `npm start` repeats its report this often, which is how it finds a board that has restarted. */
+  repeatSeconds: 5,
+  /** Either side gives up on a request after this. */
+  requestSeconds: 5,
+  /** A learner who has been silent for this long has left. A few lost reports do not reach it. */
+  silentSeconds: 30,
+  /** Open pages of each view. Counted apart, so that learners cannot crowd out the teacher. */
+  pagesPerView: 300,
+  /** A report in flight from every learner, and every page. */
+  connections: 2000,
+  /** The pages are redrawn this often, however many saves there are. */
+  redrawMs: 200,
+  /** As many as can be read from the back of a room. */
+  stuckSpecs: 5,
+};

@@ -5,7 +5,7 @@ import { readArguments } from '../harness/arguments';
 import { findAnswerFile, isUntouched } from '../harness/course/answers';
 import { course } from '../harness/course/course';
 import type { Kata } from '../harness/course/kata';
-import { progressOf, readState, writeState } from '../harness/course/progress';
+import { progressOf } from '../harness/course/progress';
 import { failedSpecs } from '../harness/course/verdict';
 import { nameLimits } from '../harness/limits';
 import { folders, inProject, projectVersion } from '../harness/project';
@@ -13,7 +13,7 @@ import { indent, paragraphs, printable, wrap } from '../harness/text';
 import { UserError } from '../harness/user-error';
 import { markOf, summaryLine, titleWidth } from '../harness/views/terminal';
 import { verdictNow } from './current';
-import { chooseName } from './name';
+import { chooseName, recallOwn, rememberOwn } from './name';
 
 const folder = 'hand-in';
 
@@ -61,7 +61,7 @@ export async function run(args: string[]): Promise<void> {
   if (positionals.length > 0) {
     throw new UserError('Give a name like this: npm run hand-in -- --name "Your Name"');
   }
-  const last = readState('hand-in.json');
+  const last = recallOwn('hand-in.json');
   const name = await chooseName(values.name, last.name, 'Your name, as your instructor knows it: ');
   const tag = /^[\da-f]{4}$/.exec(String(last.tag))?.[0] ?? randomBytes(2).toString('hex');
   const zip = zipPath(name, tag);
@@ -72,7 +72,7 @@ export async function run(args: string[]): Promise<void> {
   const bytes = zipOfAnswers(name);
   if (typeof last.name === 'string') rmSync(inProject(zipPath(last.name, tag)), { force: true });
   writeFileSync(inProject(zip), bytes);
-  writeState('hand-in.json', { name, tag });
+  rememberOwn('hand-in.json', { name, tag });
 
   let notGreen = 0;
   for (const kata of course().katas) {

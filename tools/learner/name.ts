@@ -1,8 +1,20 @@
 import { createInterface } from 'node:readline/promises';
+import { readState, writeState } from '../harness/course/progress';
 import { nameLimits } from '../harness/limits';
+import { projectRoot } from '../harness/project';
 import { printable } from '../harness/text';
 import { UserError } from '../harness/user-error';
 import { hasTerminal } from './watch/terminal';
+
+/** What was remembered in this very folder. A copy that is handed on must not carry a name with it. */
+export function recallOwn(file: string): Record<string, unknown> {
+  const state = readState(file);
+  return state.folder === projectRoot ? state : {};
+}
+
+export function rememberOwn(file: string, state: object): void {
+  writeState(file, { ...state, folder: projectRoot });
+}
 
 /** The name that was given with `--name`, or else the remembered one, or else one that is asked for. */
 export async function chooseName(

@@ -2,6 +2,7 @@ import os from 'node:os';
 import { UserError } from '../../harness/user-error';
 import { stopAll } from '../testing/processes';
 import { removeFolders } from '../testing/workspace';
+import { benchBoard } from './board';
 import { benchCommands } from './commands';
 import { benchGrade } from './grade';
 import { benchNpmTest } from './npm-test';
@@ -14,6 +15,7 @@ const parts: Record<string, () => Promise<void>> = {
   red: benchRed,
   commands: benchCommands,
   grade: benchGrade,
+  board: benchBoard,
 };
 
 export async function run(names: string[]): Promise<void> {

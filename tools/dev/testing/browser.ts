@@ -25,14 +25,29 @@ afterEach(async () => {
 });
 afterAll(() => browser?.close());
 
-/** Opens the page from a file, offline. An error in it, or any request, fails the test. */
-export async function openPage(text: string, options: BrowserContextOptions = {}): Promise<Page> {
+async function newPage(options: BrowserContextOptions): Promise<Page> {
   if (!executablePath) {
     throw new Error('No browser was found. Install chromium, or set CHROME_BIN.');
   }
   browser ??= await chromium.launch({ executablePath, args: ['--disable-background-networking'] });
-  const page = await browser.newPage({ offline: true, ...options });
+  const page = await (await browser.newContext(options)).newPage();
   page.on('pageerror', ({ message }) => problems.push(message));
+  return page;
+}
+
+/** Opens a page of a server that the test has started. An error in its script fails the test. */
+export async function openAddress(
+  address: string,
+  options: BrowserContextOptions = {},
+): Promise<Page> {
+  const page = await newPage(options);
+  await page.goto(address);
+  return page;
+}
+
+/** Opens the page from a file, offline. An error in it, or any request, fails the test. */
+export async function openPage(text: string, options: BrowserContextOptions = {}): Promise<Page> {
+  const page = await newPage({ offline: true, ...options });
   page.on('console', (message) => problems.push(message.text()));
   page.on('request', (request) => {
     if (!request.isNavigationRequest()) problems.push(`It asked for ${request.url()}`);

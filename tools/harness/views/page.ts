@@ -11,6 +11,8 @@ interface Page {
   body: Html;
   /** The script imports this as `data`. */
   data: unknown;
+  /** Lets the script connect to the server that the page came from. */
+  isLive?: boolean;
 }
 
 /** Tells a page of ours from a file that must not be replaced. */
@@ -23,10 +25,10 @@ const sharedScript = path.join(__dirname, 'page.browser.js');
 const read = (file: string): string => readFileSync(file, 'utf8').replaceAll('\r\n', '\n');
 
 /** One file that fetches nothing, and runs no script but its own. */
-export function webPage({ title, style, script, body, data }: Page): string {
+export function webPage({ title, style, script, body, data, isLive }: Page): string {
   const code = read(script).replace(/^import [^;]+;/m, () => read(sharedScript));
   const hash = createHash('sha256').update(code).digest('base64');
-  const policy = `default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-${hash}'`;
+  const policy = `default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-${hash}'${isLive ? "; connect-src 'self'" : ''}`;
   // Only these two can end a script element, or keep it from ending.
   const json = JSON.stringify(data).replace(/<(?=\/script|!--)/gi, '\\u003c');
   const styles = new Html(`<style>${[...sharedStyles, style].map(read).join('')}</style>`);

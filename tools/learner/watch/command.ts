@@ -7,13 +7,19 @@ import { Screen } from './screen';
 import { Session } from './session';
 import { hasTerminal } from './terminal';
 
+const options = { join: { type: 'string' }, name: { type: 'string' } } as const;
+
 /** `npm start`. It runs until the learner quits. */
 export async function run(args: string[]): Promise<void> {
-  const { positionals } = readArguments(args, {});
+  const { values, positionals } = readArguments(args, options);
   const route = course().findRoute(positionals.join(' '));
   const named = route ? undefined : namedKata(positionals);
   const session = new Session();
   session.route = route;
+  const board =
+    values.join === undefined
+      ? undefined
+      : await (await import('./board-client')).joinBoard(session, values.join, values.name);
 
   const crash = (error: unknown): never => {
     screen?.giveBack();
@@ -21,9 +27,9 @@ export async function run(args: string[]): Promise<void> {
     process.exit(1);
   };
   const screen = hasTerminal()
-    ? new Screen(session, (kata) => void session.open(kata).catch(crash))
+    ? new Screen(session, (kata) => void session.open(kata).catch(crash), board)
     : undefined;
-  if (!screen) showAsLines(session);
+  if (!screen) showAsLines(session, board);
   process.on('uncaughtException', crash);
   // Whoever was reading has gone, as in `npm start | head`.
   process.stdout.on('error', () => process.exit(0));

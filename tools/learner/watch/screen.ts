@@ -4,6 +4,7 @@ import type { Kata } from '../../harness/course/kata';
 import { plural, printable } from '../../harness/text';
 import { nextHint } from '../hint';
 import { hasSolution, noSolutions } from '../solution';
+import type { BoardClient } from './board-client';
 import {
   kataMenu,
   type Menu,
@@ -31,6 +32,7 @@ export class Screen {
   constructor(
     private readonly session: Session,
     private readonly open: (kata: Kata) => void,
+    private readonly board?: BoardClient,
   ) {
     this.giveBack = takeTerminal((key) => {
       this.#excuse = this.#press(key) ?? undefined;
@@ -40,11 +42,16 @@ export class Screen {
     for (const event of ['verdict', 'typeErrors', 'progress'] as const) {
       session.on(event, () => this.#draw());
     }
+    board?.on('change', () => this.#draw());
     process.stdout.on('resize', () => this.#draw());
   }
 
+  get #boardRows(): string[] {
+    return this.board?.lines(true).map((line) => paint('cyan', line)) ?? [];
+  }
+
   get #height(): number {
-    return Math.max(1, (process.stdout.rows || 24) - 4);
+    return Math.max(1, (process.stdout.rows || 24) - 4 - this.#boardRows.length);
   }
 
   #press(key: string): Excuse {
@@ -81,6 +88,9 @@ export class Screen {
       case 'p':
         if (session.isJudging) return 'The trace follows the verdict, which is not in yet.';
         return void this.#showTrace(key);
+      case '?':
+        if (this.board) return this.board.toggleHelp();
+        return '? calls the teacher, once you have joined a board. Press h for a hint.';
       case 'l':
         return this.#showMenu(kataMenu(session));
       case 'r':
@@ -180,6 +190,7 @@ export class Screen {
       ...visible,
       ...(visible.length < this.#height ? [''] : []),
       paint('dim', keys) + (rowsBelow > 0 ? paint('bold', `   ↓ ${rowsBelow} more`) : ''),
+      ...this.#boardRows,
     ]);
   }
 }

@@ -28,6 +28,8 @@ export function takeTerminal(onKey: (name: string) => void): () => void {
     if (ctrl && (name === 'c' || name === 'd')) process.exit(130);
     if (!ctrl) onKey(name);
   });
+  // A question that was asked before, such as for a name, leaves it paused.
+  stdin.resume();
   return restore;
 }
 
