@@ -1,8 +1,8 @@
 // Everything that a person should look at before the marks go out.
 import type { Status } from '../../../harness/course/verdict';
-import { shorten } from '../../../harness/text';
 import { type Html, html } from '../../../harness/views/html';
-import type { Grades, StudentGrade } from '../student';
+import type { ReviewItem } from '../review';
+import type { Grades } from '../student';
 import { addressOf, nameHtml } from './report-table';
 
 export interface Concern {
@@ -10,34 +10,46 @@ export interface Concern {
   /** The students' places in the class, and the kata's in the assignment. */
   rows: number[];
   column?: number;
+  /** The name of somebody who has no row. */
+  outsider?: string;
   text: string;
 }
 
 /** A longer list starts folded, so that it does not bury the others. */
 const maxUnfolded = 20;
 
-const statusHeadings: Partial<Record<Status, string>> = {
-  error: 'Files that do not load',
+const headings: Record<ReviewItem['kind'], string> = {
+  'no mark': 'Not graded',
+  gradebook: 'Marks that are not in the gradebook',
+  who: 'Rows that may not be one student',
+  zero: 'Zeros',
   timeout: 'Code that had to be stopped',
-  missing: 'Missing files',
-  'not-started': 'Untouched stubs',
+  note: 'Notes',
+  absent: 'In the gradebook, but no work was found',
 };
 
-function concernsAbout({ katas, notes, isLate }: StudentGrade, row: number): Concern[] {
-  const ofKatas = katas.flatMap(({ verdict }, column) => {
-    const heading = statusHeadings[verdict.status];
-    const cause = verdict.specs.find(({ fault }) => fault && fault !== 'broken')?.failure?.cause;
-    const text = verdict.status === 'missing' ? '' : shorten(cause ?? '', 160);
-    return heading ? { heading, rows: [row], column, text } : [];
-  });
-  return [
-    ...ofKatas,
-    ...notes.map((text) => ({ heading: 'About the files', rows: [row], text })),
-    ...(isLate ? [{ heading: 'Handed in late', rows: [row], text: '' }] : []),
-  ];
+/** A zero is listed under its cause, where it has one of these. */
+const statusHeadings: Partial<Record<Status, string>> = {
+  missing: 'Missing files',
+  error: 'Files that do not load',
+  timeout: headings.timeout,
+};
+
+function concernOf({ kind, name, id, kata, reason }: ReviewItem, grades: Grades): Concern {
+  const row = grades.students.findIndex((student) => student.name === name && student.id === id);
+  const column = grades.assignment.katas.findIndex(({ slug }) => slug === kata);
+  const concern = { heading: headings[kind], text: reason };
+  if (row < 0) return { ...concern, rows: [], outsider: `${name} ${id}` };
+  if (column < 0) return { ...concern, rows: [row] };
+  const heading = statusHeadings[grades.students[row].katas[column].verdict.status];
+  return { ...concern, heading: heading ?? concern.heading, rows: [row], column };
 }
 
-export function concernsOf({ assignment, students, matches }: Grades): Concern[] {
+export function concernsOf(grades: Grades): Concern[] {
+  const { assignment, students, matches, review } = grades;
+  const late = students.flatMap(({ isLate }, row) =>
+    isLate ? { heading: 'Handed in late', rows: [row], text: '' } : [],
+  );
   const copies = matches
     .filter(({ isCommon }) => !isCommon)
     .map(({ kata, students: rows, published }) => ({
@@ -54,17 +66,17 @@ export function concernsOf({ assignment, students, matches }: Grades): Concern[]
     const heading = 'The same as a reference so short that honest work can match it';
     return rows.length > 0 ? { heading, rows, column, text: '' } : [];
   });
-  return [...students.flatMap(concernsAbout), ...copies, ...references];
+  return [...review.map((each) => concernOf(each, grades)), ...late, ...copies, ...references];
 }
 
-function item({ rows, column, text }: Concern, { assignment, students }: Grades): Html {
+function item({ rows, column, outsider, text }: Concern, { assignment, students }: Grades): Html {
   const names = rows.map((row) => `${students[row].name} ${students[row].id}`).join(' ');
   const links = rows.map(
     (row, index) =>
       html`${index > 0 && ' · '}<a href="${addressOf(row, column)}">${nameHtml(students[row])}</a>`,
   );
-  return html`<li data-name="${names}">
-    ${links} ${column !== undefined && `› ${assignment.katas[column].title}`}
+  return html`<li data-name="${outsider ?? names}">
+    ${outsider ?? links} ${column !== undefined && `› ${assignment.katas[column].title}`}
     <div class="quiet">${text}</div>
   </li>`;
 }

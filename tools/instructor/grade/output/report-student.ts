@@ -1,5 +1,5 @@
 // Everything behind one student's mark. It names nobody else, so it can be shown to them.
-import { type PartScore, type Score, scoreOf } from '../../../harness/course/score';
+import { type PartScore, type Score, scoreOf, sumOf } from '../../../harness/course/score';
 import { withoutStep } from '../../../harness/course/steps';
 import { countPassed, failedSpecs } from '../../../harness/course/verdict';
 import type { Picture } from '../../../harness/referee/results';
@@ -8,7 +8,7 @@ import { logsText } from '../../../harness/views/failure';
 import { failureHtml, pictureHtml } from '../../../harness/views/failure-html';
 import { type Html, html } from '../../../harness/views/html';
 import { rounded } from '../../../harness/views/steps';
-import { type KataGrade, type StudentGrade, wasAttempted } from '../student';
+import { type Adjustment, type KataGrade, type StudentGrade, wasAttempted } from '../student';
 import { distinctFailures } from './feedback';
 import { nameHtml, shadeOf } from './report-table';
 
@@ -62,6 +62,16 @@ function sumTable(score: Score): Html {
   </table>`;
 }
 
+/** Carries the sum on from what the specs earned to the mark that stands. */
+function adjustedSum(adjustments: readonly Adjustment[], slug?: string): Html[] {
+  return adjustments
+    .filter(({ kind, kata }) => kata === slug && (kind === 'late' || kind === 'mark'))
+    .map(({ kind, from, to, reason }) => {
+      const cause = kind === 'late' ? 'Late' : 'Changed by the instructor';
+      return html`<p class="adjusted">${cause} (${reason}): ${from} → <strong>${to}</strong></p>`;
+    });
+}
+
 function failures(grade: KataGrade, share: Share): Html[] {
   const distinct = distinctFailures(grade);
   const draw = (picture: Picture): Html =>
@@ -79,16 +89,19 @@ function failures(grade: KataGrade, share: Share): Html[] {
   });
 }
 
-function judgement(grade: KataGrade, share: Share): Html {
+function judgement(grade: KataGrade, adjusted: Html[], share: Share): Html {
   const { kata, verdict, maxScore } = grade;
-  if (!wasAttempted(grade)) return html`<p>This is the stub, with no work in it.</p>`;
+  if (!wasAttempted(grade)) {
+    return html`<p>This is the stub, with no work in it.</p>
+      ${adjusted}`;
+  }
   const sum = sumTable(scoreOf(kata, verdict, maxScore));
   const logs = logsText(verdict.specs);
-  return html`${share(sum.text, () => sum)} ${failures(grade, share)}
+  return html`${share(sum.text, () => sum)} ${adjusted} ${failures(grade, share)}
   ${logs && html`<pre class="logs">${logs}</pre>`}`;
 }
 
-function kataView(grade: KataGrade, column: number, share: Share): Html {
+function kataView(grade: KataGrade, column: number, adjusted: Html[], share: Share): Html {
   const { kata, verdict, score, maxScore, path, source } = grade;
   const blamed = verdict.specs.flatMap(({ failure }) => failure?.lines ?? []);
   const status = wasAttempted(grade)
@@ -98,8 +111,11 @@ function kataView(grade: KataGrade, column: number, share: Share): Html {
       : 'not started';
   const content =
     source === undefined
-      ? html`<p>No file was found for this kata.</p>`
-      : html`<div>${judgement(grade, share)}</div>
+      ? html`<div>
+          <p>No file was found for this kata.</p>
+          ${adjusted}
+        </div>`
+      : html`<div>${judgement(grade, adjusted, share)}</div>
           <div>
             <p>Graded file: <code>${path}</code></p>
             ${codeHtml(
@@ -107,7 +123,7 @@ function kataView(grade: KataGrade, column: number, share: Share): Html {
               blamed.map(({ number }) => number),
             )}
           </div>`;
-  const isOpen = wasAttempted(grade) && verdict.status !== 'passed';
+  const isOpen = adjusted.length > 0 || (wasAttempted(grade) && verdict.status !== 'passed');
   return html`<details id="kata-${column + 1}" class="kata-view panel" ${isOpen && 'open'}>
     <summary>
       <h2>${kata.title}</h2>
@@ -119,7 +135,8 @@ function kataView(grade: KataGrade, column: number, share: Share): Html {
 }
 
 export function studentView(student: StudentGrade, share: Share): Html {
-  const { score, maxScore, katas, isLate } = student;
+  const { score, maxScore, katas, isLate, adjustments } = student;
+  const scores = katas.map((grade) => grade.score);
   const notes = [...(isLate ? ['Handed in late.'] : []), ...student.notes];
   return html`<article class="student">
     <nav><a class="back" data-key="Escape">‹ Back to the class</a></nav>
@@ -127,7 +144,8 @@ export function studentView(student: StudentGrade, share: Share): Html {
       <h1 tabindex="-1">${nameHtml(student)}</h1>
       <strong>${score}/${maxScore} points</strong>
     </header>
-    ${katas.length > 1 && html`<p class="quiet">${katas.map((grade) => grade.score).join(' + ')} = ${score}</p>`}
+    ${katas.length > 1 && html`<p class="quiet">${scores.join(' + ')} = ${sumOf(scores)}</p>`}
+    ${adjustedSum(adjustments)}
     ${
       notes.length > 0 &&
       html`<div class="panel warning">
@@ -136,6 +154,6 @@ export function studentView(student: StudentGrade, share: Share): Html {
         </ul>
       </div>`
     }
-    ${katas.map((grade, column) => kataView(grade, column, share))}
+    ${katas.map((grade, column) => kataView(grade, column, adjustedSum(adjustments, grade.kata.slug), share))}
   </article>`;
 }

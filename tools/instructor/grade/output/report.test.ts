@@ -8,7 +8,10 @@ import { course } from '../../../harness/course/course';
 import { scoreOf, sumOf } from '../../../harness/course/score';
 import { withoutStep } from '../../../harness/course/steps';
 import { failedSpecs } from '../../../harness/course/verdict';
+import { adjusted } from '../adjust';
 import { matchesAmong } from '../copying';
+import type { Override } from '../overrides';
+import { reviewOf } from '../review';
 import type { Grades, KataGrade, StudentGrade } from '../student';
 import { reportHtml } from './report';
 
@@ -22,16 +25,28 @@ async function studentWith(name: string, source: string | undefined): Promise<St
   const score = scoreOf(kata, verdict).points;
   const path = `${name}/pool (1).ts`;
   const grade = { kata, path, source, verdict, score, maxScore: 10, isReferenceCopy: false };
-  return { name, id: '', isLate: false, score, maxScore: 10, katas: [grade], notes: [] };
+  return {
+    name,
+    id: '',
+    isLate: false,
+    score,
+    maxScore: 10,
+    katas: [grade],
+    notes: [],
+    adjustments: [],
+  };
 }
 
 function reportOn(students: StudentGrade[]): string {
   const assignment = { katas: students[0].katas.map((grade) => grade.kata) };
   const matches = matchesAmong(students);
+  const absent = { kind: 'absent', name: 'Nell', id: '7', reason: 'No work.' };
+  const review = [...students.flatMap(reviewOf), absent];
   return reportHtml({
     assignment,
     students,
     matches,
+    review,
     ungraded: [],
     notes: [],
   } as unknown as Grades);
@@ -105,14 +120,40 @@ browserTest('the list to review has missing files, timeouts and copies', async (
 
   const groups = await page.locator('[data-tab=review] details').allInnerTexts();
   expect(groups.map((text) => text.replace(/\s+/g, ' '))).toEqual([
-    expect.stringMatching(/Missing.* Eve/),
+    expect.stringMatching(/Zeros.* Eve/),
     expect.stringMatching(/stopped.* Lou/),
+    expect.stringMatching(/no work was found.* Nell 7/),
     expect.stringMatching(/another student.* Ben · Cy/),
     expect.stringMatching(/published.* Ada .*solutions\/04/),
   ]);
   await follow(page, 'Cy', '.student');
   expect(await page.locator('body').innerText()).not.toContain('Ben');
 });
+
+browserTest(
+  "the sum runs on through an instructor's marks, and a missing file is listed",
+  async () => {
+    const other = { ...students[4].katas[0], kata: course().require('deadline') };
+    const ada = { ...students[3], katas: [students[3].katas[0], other] };
+    const overrides = [
+      { kata, mark: 8, reason: 'viva' },
+      { mark: 9, reason: 'appeal' },
+    ] as Override[];
+    const page = await openPage(
+      reportOn([adjusted(ada, undefined, overrides), { ...ada, name: 'Al' }]),
+    );
+
+    await follow(page, 'To review', '[data-tab=review]');
+    expect(await page.locator('details').first().innerText()).toMatch(
+      /Missing files 1\s+Al.*deadline/,
+    );
+    await follow(page, 'Ada', '.student');
+
+    expect(await page.locator('.student').innerText()).toMatch(
+      /8 \+ 0 = 8\s+.*appeal\): 8 → 9[^]*In all\s+10\/10\s+.*viva\): 10 → 8/,
+    );
+  },
+);
 
 test('a failed spec that shares its name with a passed one has its example', () => {
   const specs = [
