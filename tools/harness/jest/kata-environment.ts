@@ -39,7 +39,7 @@ export class KataEnvironment extends TestEnvironment {
     this.handleTestEvent = async (event, state) => {
       // The referee stops runaway code. A timeout would only fail a paused debugger.
       if (event.name === 'run_start') state.testTimeout = 2 ** 30;
-      await referee.handleEvent(event);
+      await referee.handleEvent(event, state);
       if (event.name !== 'run_finish') return;
       const verdict = verdictOn(answer, results);
       outcomes.set(context.testPath, { verdict });

@@ -3,6 +3,7 @@ import { answerLimits } from '../limits';
 import { failureText } from '../views/failure';
 import { TimeoutHolding } from './abort-signal';
 import type { AttemptOptions } from './attempt';
+import { explain } from './explain';
 import { cpuMs } from './real';
 import { createRealm } from './realm';
 import { type FirstRun, Reruns } from './rerun';
@@ -22,6 +23,8 @@ export type RefereeOptions = Omit<AttemptOptions, 'realm' | 'isSuspect' | 'holdi
   onResult: (result: SpecResult | undefined) => void;
 };
 
+const noTimeout = 2 ** 30;
+
 export function nameOf(node: Circus.TestEntry | Circus.DescribeBlock): string {
   return node.parent?.parent ? `${nameOf(node.parent)} › ${node.name}` : node.name;
 }
@@ -36,6 +39,7 @@ export class Referee {
   readonly #startCpuMs = cpuMs();
   /** Undefined for a spec that is not run, since the answer has run away for too long. */
   #current: { sitting: Sitting; spec: SpecFunction } | undefined;
+  #result: SpecResult | undefined;
   #isSuspect = false;
   #hasFailed = false;
   #hasTraced = false;
@@ -46,12 +50,29 @@ export class Referee {
     this.#reruns = new Reruns(this.#options);
   }
 
-  readonly handleEvent = async (event: Circus.Event): Promise<void> => {
+  readonly handleEvent = async (event: Circus.Event, state: Circus.State): Promise<void> => {
+    if (event.name === 'run_start') this.#addLastHook(state);
     if (event.name === 'test_started') this.#begin(event.test);
     if (event.name === 'test_fn_start') await this.#current?.sitting.attempt.loadAhead();
-    if (event.name === 'test_done') this.#report(event.test, await this.#end(event.test));
+    if (event.name === 'test_done') this.#report(event.test);
     if (event.name === 'test_skip' || event.name === 'test_todo') this.options.onResult(undefined);
   };
+
+  /** A spec can be run again only from a hook: after its hooks, Jest refuses to fake timers. */
+  #addLastHook(state: Circus.State): void {
+    const parent = state.rootDescribeBlock;
+    const fn = async (): Promise<void> => {
+      this.#result = await this.#end(state.currentlyRunningTest as Circus.TestEntry);
+    };
+    parent.hooks.push({
+      type: 'afterEach',
+      fn,
+      parent,
+      timeout: noTimeout,
+      asyncError: new Error(),
+      seenDone: false,
+    });
+  }
 
   #begin(test: Circus.TestEntry): void {
     const cpuLimit = answerLimits.runawayKataCpuMs * this.options.depth;
@@ -64,7 +85,7 @@ export class Referee {
     const sitting = new Sitting({ ...this.#options, isSuspect: this.#isSuspect });
     const spec = test.fn as SpecFunction;
     this.#current = { sitting, spec };
-    test.timeout = 2 ** 30;
+    test.timeout = noTimeout;
     test.fn = () => sitting.watch.run(spec);
   }
 
@@ -92,14 +113,21 @@ export class Referee {
       check: isFirstFailure || !this.#hasFailed,
     }[probing];
     // The guard has named a runaway's line already.
-    if (isWanted && !this.#isSuspect)
+    if (isWanted && !this.#isSuspect) {
       result = await this.#reruns.illustrate(first, probing === 'check');
+    }
     if (probing !== 'steps' || this.#hasTraced) return result;
     this.#hasTraced = true;
     return this.#reruns.trace({ ...first, result });
   }
 
-  #report(test: Circus.TestEntry, result: SpecResult): void {
+  #report(test: Circus.TestEntry): void {
+    const result = this.#result ?? { name: nameOf(test), logs: [] };
+    this.#result = undefined;
+    // Jest counts `expect.assertions` only now.
+    if (!result.failure && test.errors.length > 0 && this.#current) {
+      result.failure = explain(this.#current.sitting.attempt, test.errors.flat()[0]);
+    }
     if (result.failure) {
       const text = failureText(result.failure);
       test.errors = [Object.assign(new Error(text), { stack: text })];

@@ -29,10 +29,18 @@ interface Rerun {
 
 type Cases = Pick<TracingOptions, 'fromCase' | 'toCase' | 'faultStep'>;
 
-/** The hooks of one kind round a test, outermost first. */
-function hooksOf(block: Circus.DescribeBlock | undefined, type: string): SpecFunction[] {
-  const own = block?.hooks.filter((hook) => hook.type === type).map(({ fn }) => fn as SpecFunction);
-  return own ? [...hooksOf(block?.parent, type), ...own] : [];
+function hooksIn(block: Circus.DescribeBlock, type: string): SpecFunction[] {
+  return block.hooks.filter((hook) => hook.type === type).map(({ fn }) => fn as SpecFunction);
+}
+
+function beforeHooksOf(block: Circus.DescribeBlock | undefined): SpecFunction[] {
+  return block ? [...beforeHooksOf(block.parent), ...hooksIn(block, 'beforeEach')] : [];
+}
+
+/** All but the referee's own, which is the very last, and from which this is called. */
+function afterHooksOf(block: Circus.DescribeBlock): SpecFunction[] {
+  const own = hooksIn(block, 'afterEach');
+  return block.parent ? [...own, ...afterHooksOf(block.parent)] : own.slice(0, -1);
 }
 
 export class Reruns {
@@ -95,14 +103,14 @@ export class Reruns {
     const noteError = (error: unknown): number => errors.push(error);
 
     const begin = async (): Promise<void> => {
-      for (const hook of hooksOf(first.test.parent, 'beforeEach')) await watch.run(hook);
+      forgetAssertions(globals);
+      for (const hook of beforeHooksOf(first.test.parent)) await watch.run(hook);
       await attempt.loadAhead();
       tracing.beginCase(0);
       await watch.run(first.spec);
     };
     await begin().catch(noteError);
-    for (const hook of hooksOf(first.test.parent, 'afterEach').reverse())
-      await watch.run(hook).catch(noteError);
+    for (const hook of afterHooksOf(first.test.parent)) await watch.run(hook).catch(noteError);
     forgetAssertions(globals);
     const failure = await sitting.end(errors);
     return { attempt, tracing, failure, spot: tracing.spotOf(whereOf(attempt, errors[0])) };
@@ -139,7 +147,7 @@ function isSame({ result, attempt }: FirstRun, rerun: Rerun): boolean {
   return gist(result.failure) === gist(rerun.failure) && isSameOrder;
 }
 
-/** Jest counted this spec's assertions before it was run again. The next must start from none. */
+/** Jest counts a spec's assertions. A second run starts from none, and must leave none. */
 function forgetAssertions(globals: Globals): void {
   const matchers = Reflect.get(globals, Symbol.for('$$jest-matchers-object')) as
     { state: object } | undefined;
