@@ -36,8 +36,9 @@ export function adjusted(
       score = adjust({ kind: 'late', kata: kata.slug, from: score, to, reason: penalty.reason });
     }
     for (const { mark: to, reason } of own) {
-      if (to !== undefined)
+      if (to !== undefined) {
         score = adjust({ kind: 'mark', kata: kata.slug, from: score, to, reason });
+      }
     }
     return { ...grade, score };
   });

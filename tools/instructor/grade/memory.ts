@@ -85,8 +85,9 @@ export class Memory implements Disposable {
           for (const [index, at] of fresh.entries()) verdicts[keys[at]] = results[index];
         }
         for (const [at, { source }] of answers.entries()) {
-          if (author && source !== undefined)
+          if (author && source !== undefined) {
             this.counts[fresh.includes(at) ? 'judged' : 'recalled']++;
+          }
         }
         return keys.map((key) => verdicts[key]);
       },

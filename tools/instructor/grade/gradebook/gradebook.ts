@@ -25,8 +25,9 @@ const linesAboveHeader = 10;
 
 /** `wanted` is the title of the assignment's column, or a part of it. */
 export function readGradebook(file: string, wanted?: string): Gradebook {
-  if (!existsSync(file) || !statSync(file).isFile())
+  if (!existsSync(file) || !statSync(file).isFile()) {
     throw new UserError(`There is no file ${file}.`);
+  }
   const name = path.basename(file);
   const bytes = readFileSync(file);
   const text = decodeSaved(bytes);

@@ -85,8 +85,9 @@ export function join(
       });
     }
     if (!id || !sharesIds(platform, gradebook)) return people.map(rowsOf);
-    if (platform !== 'Moodle')
+    if (platform !== 'Moodle') {
       return [rows.filter((row) => row.id.toLowerCase() === id.toLowerCase())];
+    }
     const found = moodleRows(submission, rows);
     return found.length > 0 ? found.map((row) => [row]) : [[]];
   }
@@ -113,14 +114,14 @@ export function join(
       (row.cells[column.index]?.trim().toUpperCase() === 'EX' &&
         'The gradebook has them as excused');
     const { name, id } = submission;
-    if (problem)
+    if (problem) {
       joined.review.push({
         kind: 'gradebook',
         name,
         id,
         reason: `${problem}. The mark was not filled in.`,
       });
-    else joined.owners.set(row, submission);
+    } else joined.owners.set(row, submission);
   }
 
   const claimed = new Set(claims.flatMap(({ candidates }) => candidates));

@@ -101,8 +101,9 @@ const moodle: Reader = (header, body) => {
   const [first = 0] = indexesOf(header, /^Identifier$/i);
   const identifier = (cells: string[]): string[] => /^(\D+?)\s*(\d+)$/.exec(at(cells, first)) ?? [];
   const students = body.filter((cells) => identifier(cells).length > 0);
-  if (students.length === 0 || students[0] !== body[0] || identifier(header).length > 0)
+  if (students.length === 0 || students[0] !== body[0] || identifier(header).length > 0) {
     return undefined;
+  }
   // The maximum is the last column with one number in every row. The grade stands before it.
   const last = header.findLastIndex((_, index) =>
     students.every(
