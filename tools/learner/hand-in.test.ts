@@ -1,13 +1,13 @@
 import { spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
 import { unzipSync } from 'fflate';
-import { decodeText, projectVersion } from '../harness/project';
+import { decodeText, projectRoot, projectVersion } from '../harness/project';
 import { rightPool } from '../dev/testing/pools';
 import { cli } from '../dev/testing/processes';
 import { startOnScreen } from '../dev/testing/screen';
-import { fileOf, newStarter, stubOf, write } from '../dev/testing/workspace';
+import { fileOf, newFolder, newStarter, read, stubOf, write } from '../dev/testing/workspace';
 import { chooseName } from './name';
 
 const zipsIn = (folder: string) =>
@@ -60,6 +60,29 @@ test('it asks for the name once, and a new name replaces the zip', async () => {
   await cli(folder, 'hand-in', '--name', '=../../C:\\a');
   expect(zipsIn(folder)).toEqual([expect.stringMatching(/^C-a-\w{4}\.zip$/)]);
   expect(JSON.parse(unpacked(folder)['hand-in.json'])).toMatchObject({ name: '=../../C:\\a' });
+});
+
+test('grade reads each zip under its name, and keeps two learners of one name apart', async () => {
+  const [collected, out] = [newFolder(), newFolder()];
+  for (const name of ['李小龍', '李小龍', '=1+1']) {
+    const folder = newStarter(['4'], false);
+    // Fixed tags, since two random ones could be equal.
+    write(
+      folder,
+      '.katas/hand-in.json',
+      JSON.stringify({ folder, tag: `000${readdirSync(collected).length}` }),
+    );
+    await cli(folder, 'hand-in', '--name', name);
+    cpSync(
+      path.join(folder, 'hand-in', zipsIn(folder)[0]),
+      path.join(collected, zipsIn(folder)[0]),
+    );
+  }
+
+  await cli(projectRoot, 'grade', collected, '--out', out, '--katas', '4', '--jobs', '1');
+
+  const rows = read(out, 'grades.csv').trim().split('\n').slice(1);
+  expect(rows.map((row) => row.split(',')[0])).toEqual(["'=1+1", '李小龍', '李小龍']);
 });
 
 test('broken specs do not keep anyone from handing in', async () => {

@@ -30,6 +30,8 @@ export function reportOn(
   if (written.length + removed.length === 0 && !needsInstall) {
     return `That starter is already up to date, at version ${after.version}.`;
   }
+  const versions =
+    before.version === after.version ? '' : ` from version ${before.version} to ${after.version}`;
   const changes = [
     `${plural(written.length - replaced, 'file')} added, ${replaced} replaced, ${removed.length} removed. No answer was changed.`,
     ...line('Katas added', after.katas, before.katas),
@@ -53,7 +55,7 @@ export function reportOn(
   ];
   return printable(
     paragraphs(
-      `Brought the starter from version ${before.version} to ${after.version}, in\n${folder}`,
+      `Updated the starter${versions}, in\n${folder}`,
       wrap(changes.join('\n'), '  '),
       wrap(plan.notes.join('\n'), '  '),
       needsInstall
