@@ -40,9 +40,10 @@ export async function expectEachCallAfresh(repeat: Repeat): Promise<void> {
       isSameList(starts, wanted),
       () =>
         `${label} should start at ${show(wanted)} ms. It started at ${show(starts)}.\n\n${cause}`,
+      'shared state',
     );
   }
-  expectThat(results, `Those are the results of the calls. ${cause}`).toEqual(
+  expectThat(results, `Those are the results of the calls. ${cause}`, 'shared state').toEqual(
     callTimes.map(resultFor),
   );
 }

@@ -1,9 +1,12 @@
 import type { Steps } from 'katas/03-save-then-notify/save-then-notify';
 import {
   endingOf,
+  expectFailure,
   expectNothingLeft,
+  here,
   isLate,
   isSameList,
+  lastAwait,
   play,
   type Played,
   resultOf,
@@ -11,10 +14,12 @@ import {
   show,
   Slots,
   Timeline,
+  type Where,
 } from '../support';
 import { failureOf, isFailing, performOn, toWork, type Work } from './fake-work';
+import { pointAt } from './pointing';
 
-type PublishMinutes = (meeting: string, steps: Steps) => Promise<number>;
+export type PublishMinutes = (meeting: string, steps: Steps) => Promise<number>;
 
 export type StepName = keyof Steps;
 
@@ -53,6 +58,7 @@ interface StepCall {
   alongside: StepName[];
   /** The steps that it needs, and that had not succeeded by then. */
   missing: StepName[];
+  where?: Where;
 }
 
 export interface Run {
@@ -61,7 +67,7 @@ export interface Run {
   calls: StepCall[];
   failures: Map<StepName, unknown>;
   /** The first step that could have started in some turn, and did not. */
-  late?: { step: StepName; readyAt: number };
+  late?: { step: StepName; readyAt: number; where?: Where };
   /** The steps that were under way when the call settled. */
   abandoned: StepName[];
   endOfWork: number;
@@ -98,7 +104,13 @@ export async function runSteps(
 
   const start = (step: StepName, args: unknown[]): Promise<unknown> => {
     const work = toWork(plans[step] ?? 10);
-    run.calls.push({ step, args, alongside: [...running], missing: missingFor(step) });
+    run.calls.push({
+      step,
+      args,
+      alongside: [...running],
+      missing: missingFor(step),
+      where: here(),
+    });
     running.add(step);
     const finish = (): unknown => {
       running.delete(step);
@@ -123,7 +135,11 @@ export async function runSteps(
   const abandoned = stepNames.filter((step) =>
     timeline.all(step).some(({ end = Infinity }) => end > (call.at ?? 0)),
   );
-  const late = slots.idle && { step: slots.idle.waiting as StepName, readyAt: slots.idle.at };
+  const late = slots.idle && {
+    step: slots.idle.waiting as StepName,
+    readyAt: slots.idle.at,
+    where: slots.idle.where,
+  };
   return { ...run, abandoned, call, late };
 }
 
@@ -131,10 +147,49 @@ export function callOf({ calls }: Pick<Run, 'calls'>, step: StepName): StepCall 
   return calls.find((call) => call.step === step);
 }
 
+/** The lines that called these steps. */
+export function whereCalled(run: Run, ...steps: StepName[]): Where | undefined {
+  const calls = run.calls.filter(({ step }) => steps.includes(step));
+  const names = new Set(calls.map(({ step }) => step));
+  return pointAt(
+    `Your code called ${[...names].join(', and then ')} here:`,
+    ...calls.map(({ where }) => where),
+  );
+}
+
+/** The call passed on this step's failure. */
+export function expectFailureOf(run: Run, step: StepName): void {
+  const cause = 'Is the step awaited? Is its failure caught and dropped, or wrapped?';
+  const { call, failures } = run;
+  if (!failures.has(step)) resultOf(call, 'No step had failed.');
+  rule(failures.has(step), `${step} was never called, though no step failed.`);
+  rule(
+    call.status === 'rejected',
+    () =>
+      `${step} failed with ${show(failures.get(step))}\nYour call resolved all the same.\n\n${cause}`,
+    whereCalled(run, step),
+  );
+  expectFailure(call, failures.get(step), cause);
+}
+
+export function expectNothingAbandoned(run: Run): void {
+  const [step] = run.abandoned;
+  rule(
+    run.abandoned.length === 0,
+    () =>
+      `The call resolved before ${step} ended, so its caller could never learn of a failure there. Is that step awaited?`,
+    whereCalled(run, step),
+  );
+}
+
 export function expectEachCalledOnce(run: Run): void {
   for (const step of stepNames) {
     const times = run.calls.filter((call) => call.step === step).length;
-    rule(times <= 1, () => `${step} was called ${times} times. Each step is taken only once.`);
+    rule(
+      times <= 1,
+      () => `${step} was called ${times} times. Each step is taken only once.`,
+      whereCalled(run, step),
+    );
     rule(
       times === 1 || run.failures.size > 0,
       () => `${step} was never called, though no step failed.`,
@@ -146,32 +201,45 @@ export function expectEachCalledOnce(run: Run): void {
 export function expectNotEarly(run: Run, step: StepName): void {
   const { missing = [] } = callOf(run, step) ?? {};
   const need = missing.find((name) => run.failures.has(name)) ?? missing.at(0);
-  rule(need === undefined, () =>
-    run.failures.has(need as StepName)
-      ? `${step} was called, though ${need} failed. Is ${need} awaited first? Does a catch or a finally carry on after its failure?`
-      : `${step} started before ${need} had ended. Calling a step only starts it. Await its promise first: nothing else, not even a long timer, tells you that it has ended.`,
+  rule(
+    need === undefined,
+    () =>
+      run.failures.has(need as StepName)
+        ? `${step} was called, though ${need} failed. Is ${need} awaited first? Does a catch or a finally carry on after its failure?`
+        : `${step} started before ${need} had ended. Calling a step only starts it. Await its promise first: nothing else, not even a long timer, tells you that it has ended.`,
+    need && whereCalled(run, need, step),
   );
 }
 
-export function expectRightArguments(run: Run, step: StepName): void {
-  const { name, notes, attendees, minutesId } = run.meeting;
-  const expected = {
+export function argumentsFor(meeting: Meeting, step: StepName): unknown[] {
+  const { name, notes, attendees, minutesId } = meeting;
+  return {
     readNotes: [name],
     readAttendees: [name],
     saveMinutes: [notes, attendees],
     saveLink: [name, minutesId],
     notify: [name, attendees],
   }[step];
+}
+
+/** Further arguments do no harm, and a copy of the attendees will do. */
+export function beginsWith(args: unknown[], expected: unknown[]): boolean {
+  return expected.every((value, index) =>
+    Array.isArray(value) ? isSameList(args[index], value) : Object.is(args[index], value),
+  );
+}
+
+export function expectRightArguments(run: Run, step: StepName): void {
+  const expected = argumentsFor(run.meeting, step);
   const args = callOf(run, step)?.args.slice(0, expected.length) ?? expected;
   const list = (values: unknown[]): string =>
     values.map((value) => show(value).replace(/^Promise \{.*/s, 'a promise')).join(', ');
   rule(
-    expected.every((value, index) =>
-      Array.isArray(value) ? isSameList(args[index], value) : Object.is(args[index], value),
-    ),
+    beginsWith(args, expected),
     () =>
       `Expected: ${step}(${list(expected)})\nReceived: ${step}(${list(args)})\n\n` +
       'Is each value awaited, and passed on as it is, in the right place?',
+    whereCalled(run, step),
   );
 }
 
@@ -181,10 +249,12 @@ export function expectNoIdling({ late, call, endOfWork }: Run): void {
     () =>
       `${late?.step} had all that it needs at ${late?.readyAt} ms, but did not start in that turn ` +
       'of the event loop. Is it waiting for a timer, setImmediate, or a step that it does not need?',
+    late?.where,
   );
   rule(
     !isLate(call.at, endOfWork),
     () => `The last step ended at ${endOfWork} ms, but the call went on until ${call.at} ms.`,
+    lastAwait(),
   );
 }
 
@@ -198,13 +268,14 @@ export function expectContractKept(run: Run): void {
       () =>
         `The call should reject with the failure of ${step}, unchanged: ${show(reason)}\n` +
         `It ${endingOf(call)}`,
+      call.status === 'resolved' ? whereCalled(run, step) : call,
     );
   } else {
     rule(
       resultOf(call, 'No step failed.') === meeting.minutesId,
       () => `The call should resolve with the id, ${meeting.minutesId}, not ${show(call.value)}.`,
     );
-    rule(run.abandoned.length === 0, () => `The call resolved before ${run.abandoned[0]} ended.`);
+    expectNothingAbandoned(run);
   }
   expectEachCalledOnce(run);
   for (const step of stepNames) {
