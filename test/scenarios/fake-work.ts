@@ -8,7 +8,6 @@ import {
   type Played,
   promiseForAnswer,
   type Row,
-  rule,
   type Thing,
   type Timeline,
 } from '../support';
@@ -165,16 +164,9 @@ export class Arrivals<W extends QueuedWork> {
       }
       return Promise.all(this.#calls);
     };
-    try {
-      const played = await play(begin, { label: '', ifStuck });
-      await new Promise<void>(afterThisTurn);
-      return played;
-    } catch (error) {
-      // `play` knows only that some call is stuck. Here it is known which, and after what.
-      const isStuck = (error as Error).message.endsWith(ifStuck);
-      rule(!isStuck || this.#unanswered.size === 0, () => this.#describeStuck(ifStuck));
-      throw error;
-    }
+    const played = await play(begin, { label: '', ifStuck: () => this.#describeStuck(ifStuck) });
+    await new Promise<void>(afterThisTurn);
+    return played;
   }
 
   /** Does work that the queue has started. The mark of its arrival becomes its bar. */
@@ -208,6 +200,8 @@ export class Arrivals<W extends QueuedWork> {
     const { noun } = this;
     const unheard = this.#ended.find(({ name }) => this.#unanswered.has(name));
     const [first] = this.#unanswered;
+    if (first === undefined)
+      return `A call settled, though its ${noun} was never called or never ended.`;
     const opening = `The call for ${noun} ${unheard?.name ?? first} never settles`;
     const last = unheard ?? this.#ended.at(-1);
     if (!last) return `${opening}: no ${noun} was ever started.`;

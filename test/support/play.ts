@@ -13,8 +13,8 @@ export interface Played<T> extends Outcome<T> {
 }
 
 interface PlayOptions {
-  /** The likely cause, should the call never settle. */
-  ifStuck?: string;
+  /** The likely cause, should the call never settle. A function words the whole failure then. */
+  ifStuck?: string | (() => string);
   /** The call's name on the timeline. An empty one leaves it out. */
   label?: string;
 }
@@ -61,6 +61,7 @@ export async function play<T>(
     current.playing = undefined;
   }
   if (played.status === 'pending') {
+    if (typeof ifStuck === 'function') stop(ifStuck());
     stop(
       `Your promise never settles: it is still pending, and nothing is left to wait for. ${ifStuck}`,
     );
