@@ -17,6 +17,8 @@ interface PlayOptions {
   ifStuck?: string | (() => string);
   /** The call's name on the timeline. An empty one leaves it out. */
   label?: string;
+  /** How many calls of the answer's it makes. On real timers, each has its own allowance of sleep. */
+  calls?: number;
 }
 
 /** Real turns without activity, after which no message can still be on its way. */
@@ -43,6 +45,7 @@ export async function play<T>(
   {
     ifStuck = 'Is there a path on which nothing resolves or rejects it?',
     label = 'your call',
+    calls = 1,
   }: PlayOptions = {},
 ): Promise<Played<T>> {
   attempt().faultStrayRejection();
@@ -56,15 +59,16 @@ export async function play<T>(
   const current = attempt();
   current.playing = played;
   try {
-    await ('clock' in setTimeout ? runVirtualClock(played) : runRealClock(played));
+    await ('clock' in setTimeout ? runVirtualClock(played) : runRealClock(played, calls));
   } finally {
     current.playing = undefined;
   }
   if (played.status === 'pending') {
-    if (typeof ifStuck === 'function') stop(ifStuck());
-    stop(
-      `Your promise never settles: it is still pending, and nothing is left to wait for. ${ifStuck}`,
-    );
+    const [timer] = longTimers();
+    const seen = timer
+      ? `Your promise is still pending, and only a ${timer.delay} ms timer is left to wait for. That is too long a sleep.`
+      : 'Your promise never settles: it is still pending, and nothing is left to wait for.';
+    stop(typeof ifStuck === 'function' ? ifStuck() : `${seen} ${ifStuck}`);
   }
   if (attempt().threads.hasOpenPort) {
     played.leftover ??=
@@ -98,9 +102,10 @@ function fireNextTimer(): Promise<unknown> {
   return clock.nextAsync();
 }
 
-async function runRealClock(played: Played<unknown>): Promise<void> {
+async function runRealClock(played: Played<unknown>, calls: number): Promise<void> {
   const { threads, timers } = attempt();
-  let checkForPoll = pollWatch(answerLimits.realDelayMs);
+  const maxDelayMs = calls * answerLimits.realDelayMs;
+  let checkForPoll = pollWatch(maxDelayMs);
   let activityWhenAsked: number | undefined;
   for (;;) {
     const isQuiet = await isQuietFor(quietTurns);
@@ -108,11 +113,15 @@ async function runRealClock(played: Played<unknown>): Promise<void> {
     const isPending = played.status === 'pending';
     if (!isPending) noteLeftovers(played, longTimers());
     const patienceMs = isPending ? answerLimits.realDelayMs : 20;
+    const isAsleep = (): boolean =>
+      [...timers.pending.values()].some(({ delay }) => delay <= patienceMs);
     if (threads.isWorking() || outsideWork > 0) {
-      checkForPoll = pollWatch(answerLimits.realDelayMs);
+      checkForPoll = pollWatch(maxDelayMs);
       await rest();
-    } else if ([...timers.pending.values()].some(({ delay }) => delay <= patienceMs)) {
-      if (isQuiet) await rest();
+    } else if (isAsleep()) {
+      // Resting costs far less of the answer's CPU time than looking for a quiet spell again.
+      const before = attempt().activity;
+      while (isQuiet && isAsleep() && attempt().activity === before) await rest();
     } else if (isQuiet) {
       if (threads.running === 0 || attempt().activity === activityWhenAsked) break;
       // The workers were at rest, but the answer may have sent one a message since.
@@ -135,14 +144,15 @@ function pollWatch(maxDelayMs: number): (extraTurns: number) => void {
   let turns = 0;
   return (extraTurns) => {
     turns += extraTurns;
-    const isEndless =
-      Math.max(turns, fired.count - start.count) > answerLimits.turns * share ||
-      fired.delayMs - start.delayMs > maxDelayMs * share;
-    if (isEndless) {
+    const isEndless = Math.max(turns, fired.count - start.count) > answerLimits.turns * share;
+    const sleptMs = fired.delayMs - start.delayMs;
+    if (isEndless || sleptMs > maxDelayMs * share) {
       const [timer] = attempt().timers.pending.values();
-      const message =
-        'Your code keeps waking up and waiting again, so it was stopped. Is it polling for ' +
-        'something that never happens? Await the promise that ends the wait.';
+      const message = isEndless
+        ? 'Your code keeps waking up and waiting again, so it was stopped. Is it polling for ' +
+          'something that never happens? Await the promise that ends the wait.'
+        : `Your code's sleeps had added up to ${sleptMs} ms, so it was stopped. Does it sleep ` +
+          'where one turn would do, or is it polling for something that never happens?';
       attempt().fail(new Fault(message, 'runaway', attempt().origin(timer?.origin)));
     }
     throwAnyFault();
