@@ -1,13 +1,12 @@
 // Calls of batchSum that meet: on one array, and ending or beginning in one turn.
 import {
   afterMicrotasks,
-  expectFailure,
+  endingOf,
   expectNothingLeft,
   isSameList,
   observe,
   type Outcome,
   play,
-  resultOf,
   rule,
   type Schedule,
   show,
@@ -74,13 +73,31 @@ export async function expectCallsKeptApart(
       afterMicrotasks(microtasks, () => begin(index, onEnd));
     }
   };
-  const played = await play(() => new Promise<void>(beginAll), { ifStuck: whyShared });
+  const played = await play(() => new Promise<void>(beginAll), {
+    ifStuck: whyShared,
+    calls: things.length + 1,
+  });
 
   for (const { name, failure, seen, outcome } of calls) {
     const cause = `That was call ${name}. ${whyShared}`;
-    const sum = failure ? expectFailure(outcome, failure, cause) : resultOf(outcome, cause);
-    rule(isSameList(seen, items), () => `valueOf was called with ${show(seen)}. ${cause}`);
-    rule(failure !== undefined || sum === 7, () => `The sum is 7, not ${show(sum)}. ${cause}`);
+    const isOwnEnding = failure ? outcome.reason === failure : outcome.status === 'resolved';
+    rule(
+      isOwnEnding,
+      () =>
+        `The call should ${failure ? `fail with ${show(failure)}` : 'resolve.'}\nIt ${endingOf(outcome)}\n\n${cause}`,
+      'shared state',
+    );
+    const sum = outcome.value;
+    rule(
+      isSameList(seen, items),
+      () => `valueOf was called with ${show(seen)}. ${cause}`,
+      'shared state',
+    );
+    rule(
+      failure !== undefined || sum === 7,
+      () => `The sum is 7, not ${show(sum)}. ${cause}`,
+      'shared state',
+    );
   }
   expectNothingLeft(played);
 }

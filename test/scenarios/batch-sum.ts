@@ -1,7 +1,8 @@
 import {
   expectFailure,
-  expectNothingLeft,
+  here,
   isSameList,
+  lastAwait,
   lend,
   play,
   type Played,
@@ -12,8 +13,17 @@ import {
   show,
   Timeline,
   timersFired,
+  type Where,
 } from '../support';
-import { enterPollPhase, expectNoMissingCallback, turnProbe, whatIsNoTurn } from './turns';
+import { tell } from './places';
+import {
+  enterPollPhase,
+  expectNoMissingCallback,
+  expectYieldsTidied,
+  failedYield,
+  turnProbe,
+  whatIsNoTurn,
+} from './turns';
 
 export type BatchSum = <T>(
   items: readonly T[],
@@ -26,8 +36,11 @@ export interface Plan<T> {
   weigh?: (item: T) => number;
   /** `valueOf` throws this reason when it is called for the item at this index. */
   failure?: { index: number; reason: unknown };
-  /** What other code does to the array in the first turn that it gets. */
+  /** What other code does to the array, and when. By default, in the first turn that it gets. */
   meddle?: (items: T[]) => unknown;
+  meddlesWhen?: 'between batches' | 'straight after the call' | 'inside valueOf';
+  /** How many calls of the answer's the given function makes. */
+  calls?: number;
 }
 
 export interface SumRun {
@@ -41,6 +54,14 @@ export interface SumRun {
   total: number;
   /** How many items were taken between one turn of the event loop and the next. */
   batches: number[];
+  /** Where a batch first went on past its size, and where each batch had last awaited as it ended. */
+  overrun?: Where;
+  yields: (Where | undefined)[];
+  /** Where the call had got to when the caller ran again. */
+  firstAwait?: Where;
+  /** Where `valueOf` was first called with a wrong item, and with more than the item. */
+  wrongItem?: Where;
+  extraArgument?: { value: unknown; where?: Where };
   didThrowAtOnce: boolean;
   didTimerFire: boolean;
   isInputIntact: boolean;
@@ -54,27 +75,52 @@ export async function runSum<T>(
   batchSum: BatchSum,
   items: readonly T[],
   batchSize: number,
-  { weigh = Number, failure, meddle }: Plan<T> = {},
+  { weigh = Number, failure, meddle, meddlesWhen = 'between batches', calls }: Plan<T> = {},
 ): Promise<SumRun> {
-  await enterPollPhase();
+  // With one item or none no yield is due, so it does not matter where in a turn the call begins.
+  if (items.length > 1) await enterPollPhase();
   const { given, isIntact } = lend(items);
   const seen: T[] = [];
   const batches: number[] = [];
   const title = `${plural(items.length, 'item')}, batch size ${batchSize}`;
   const timeline = new Timeline(title, () => seen.length, 'items');
+  const wanted = items.slice(0, (failure?.index ?? Infinity) + 1);
+  const run: Omit<SumRun, 'call' | 'didTimerFire' | 'isInputIntact'> = {
+    batchSize,
+    failure,
+    wanted,
+    seen,
+    batches,
+    total: 0,
+    yields: [],
+    didThrowAtOnce: true,
+  };
   let batch: Row | undefined;
-  let total = 0;
-  let didThrowAtOnce = false;
+  let hasMeddled = false;
+
+  const meddleIfDue = (now: typeof meddlesWhen): void => {
+    if (!meddle || hasMeddled || now !== meddlesWhen) return;
+    hasMeddled = true;
+    meddle(given);
+    timeline.mark('array changed', `to ${show(given)}`);
+  };
+
+  const endBatch = (): void => {
+    if (!batch) return;
+    // No event: whether the probe's timer or its immediate comes first is chance.
+    batch.end = seen.length;
+    batch.hasFailed = seen.length > (failure?.index ?? Infinity);
+    batch.note = `(${plural(batches[batches.length - 1], 'item')})`;
+    run.yields.push(lastAwait());
+    batch = undefined;
+  };
 
   const probe = turnProbe(() => {
-    batch = undefined;
-    if (batches.length === 1 && meddle) {
-      meddle(given);
-      timeline.mark('array changed');
-    }
+    endBatch();
+    meddleIfDue('between batches');
   });
 
-  const valueOf = (item: T): number => {
+  const valueOf = (item: T, ...more: unknown[]): number => {
     probe();
     if (batches.length > maxBatches) throw new Error('too many batches');
     if (!batch) {
@@ -82,72 +128,86 @@ export async function runSum<T>(
       batch = timeline.begin(`batch ${batches.length}`);
       timeline.title = `${title}. Each bar ran with no turn of the event loop.`;
     }
-    const isFailing = seen.length === failure?.index;
-    seen.push(item);
-    batch.note = `(${plural(++batches[batches.length - 1], 'item')})`;
-    timeline.end(batch, isFailing || batch.hasFailed);
-    if (isFailing) throw failure.reason;
+    const index = seen.push(item) - 1;
+    const isObject = Object(item) === item;
+    if (items.length <= maxBatches) tell(() => `valueOf(${isObject ? 'an object' : show(item)})`);
+    if (batches[batches.length - 1]++ === batchSize) run.overrun ??= failedYield();
+    if (index >= wanted.length || !Object.is(item, wanted[index])) run.wrongItem ??= here();
+    if (more.length > 0) run.extraArgument ??= { value: more[0], where: here() };
+    meddleIfDue('inside valueOf');
+    if (index === failure?.index) throw failure.reason;
     const value = weigh(item);
-    total += value;
+    run.total += value;
     return value;
   };
 
   const firedBefore = timersFired().count;
   const call = await play(
     () => {
-      didThrowAtOnce = true;
       const promise = batchSum(given, valueOf, batchSize);
-      didThrowAtOnce = false;
+      run.didThrowAtOnce = false;
+      run.firstAwait = lastAwait();
+      meddleIfDue('straight after the call');
       return promise;
     },
-    { ifStuck: 'Does it settle after the last batch, with no items, and when valueOf throws?' },
+    {
+      calls,
+      ifStuck: 'Does it settle after the last batch, with no items, and when valueOf throws?',
+    },
   );
+  endBatch();
   expectNoMissingCallback(call);
-  if (batches.length > maxBatches) expectExactBatches({ batches, batchSize });
-  const wanted = failure ? items.slice(0, failure.index + 1) : [...items];
-  const isInputIntact = meddle !== undefined || isIntact();
-  const didTimerFire = timersFired().count > firedBefore;
-  return {
-    call,
-    batchSize,
-    failure,
-    wanted,
-    seen,
-    total,
-    batches,
-    didThrowAtOnce,
-    didTimerFire,
-    isInputIntact,
-  };
+  if (batches.length > maxBatches) expectExactBatches(run);
+  const isInputIntact = hasMeddled || isIntact();
+  return { ...run, call, isInputIntact, didTimerFire: timersFired().count > firedBefore };
 }
 
-export function expectItemsSeen({ wanted, seen }: SumRun, likelyCause: string): void {
+export function expectItemsSeen(
+  run: SumRun,
+  likelyCause: string,
+  where: Where | undefined = run.wrongItem,
+): void {
+  const { wanted, seen } = run;
   rule(
     isSameList(seen, wanted),
     () =>
       `valueOf should be called with ${show(wanted)}\n` +
       `It was called with ${show(seen) === show(wanted) ? 'copies of them' : show(seen)}\n\n${likelyCause}`,
+    where,
   );
 }
 
 export function expectExactBatches({
   batches,
   batchSize,
-}: Pick<SumRun, 'batches' | 'batchSize'>): void {
+  overrun,
+  yields,
+}: Pick<SumRun, 'batches' | 'batchSize'> & Partial<SumRun>): void {
   for (const [index, size] of batches.entries()) {
     const found = (): string =>
       `Batch ${index + 1} held ${plural(size, 'item')}, and the batch size is ${batchSize}.`;
     rule(
       size <= batchSize,
       () => `${found()} Is the count off by one, or is a yield missing? ${whatIsNoTurn}`,
+      overrun,
     );
     rule(
       size === batchSize || index === batches.length - 1,
       () =>
         `${found()} A turn ends a batch, and only the last may be short. Do you yield after every ` +
         'item, or count from the wrong place? Index 0 is a multiple of every batch size.',
+      yields?.[index],
     );
   }
+}
+
+export function expectOnlyTheItem({ extraArgument }: SumRun): void {
+  rule(
+    extraArgument === undefined,
+    () =>
+      `valueOf was given a second argument, ${show(extraArgument?.value)}. map(valueOf) passes the index, which parseInt would take for the base. Write valueOf(item).`,
+    extraArgument?.where,
+  );
 }
 
 export function expectStoppedByFailure(run: SumRun): void {
@@ -180,6 +240,7 @@ export function expectContractKept(run: SumRun): void {
     );
   }
   expectExactBatches(run);
+  expectOnlyTheItem(run);
   rule(run.isInputIntact, 'The array of items was changed. It belongs to the caller.');
-  expectNothingLeft(run.call);
+  expectYieldsTidied(run.call, run.yields[0]);
 }

@@ -1,7 +1,8 @@
 // Katas 09 and 10 are about the real event loop. This is how their specs see it turn.
 import { once } from 'node:events';
 import { MessageChannel } from 'node:worker_threads';
-import { type Outcome, resultOf, show } from '../support';
+import { lastAwait, type Outcome, type Played, resultOf, rule, show, type Where } from '../support';
+import { attempt } from '../support/attempt';
 
 /**
  * Returns a probe to call during each piece of work. `onTurn` then runs once, when the event loop
@@ -24,15 +25,28 @@ export function turnProbe(onTurn: () => void): () => void {
   };
 }
 
+/** A channel is costly to make. With no listener, it does not keep Node running. */
+let doorbell: MessageChannel | undefined;
+
 /**
  * Resolves inside an I/O callback, where a server's work begins. Immediates come next from there,
  * so a probe runs before any kind of real yield ends. From elsewhere, a message could overtake it.
  */
 export async function enterPollPhase(): Promise<void> {
-  const { port1, port2 } = new MessageChannel();
-  port2.postMessage('wake up');
-  await once(port1, 'message');
-  port1.close();
+  doorbell ??= new MessageChannel();
+  doorbell.port2.postMessage('wake up');
+  await once(doorbell.port1, 'message');
+}
+
+/** For work that goes on with no turn: the timer that it did not wait for, or else its last await. */
+export function failedYield(): Where | undefined {
+  const [timer] = attempt().timers.pending.values();
+  return timer?.origin ?? lastAwait();
+}
+
+/** Nothing outlived the call. Where a channel was opened is not known, but it served some yield. */
+export function expectYieldsTidied(played: Played<unknown>, someYield: Where | undefined): void {
+  rule(played.leftover === undefined, played.leftover ?? '', played.leftoverOrigin ?? someYield);
 }
 
 export const whatIsNoTurn =
