@@ -36,21 +36,32 @@ export function expectSameLabels(
   predicted: readonly string[],
   actual: string[],
 ): void {
+  const where = `const ${name}` as const;
   const labels = actual.toSorted();
   const choices = `In alphabetical order, the labels are:\n${list(labels)}`;
   rule(
     predicted.length > 0,
     `${name} is still empty. Read the snippet above it, and list its labels in the order that you expect. A wrong guess gets an explanation.\n\n${choices}`,
+    where,
   );
   for (const [index, label] of predicted.entries()) {
-    rule(labels.includes(label), `${name} has ${show(label)}, which is not a label. ${choices}`);
+    rule(
+      labels.includes(label),
+      `${name} has ${show(label)}, which is not a label. ${choices}`,
+      where,
+    );
     rule(
       predicted.indexOf(label) === index,
       `${name} has ${show(label)} twice. It is logged once.`,
+      where,
     );
   }
   const missing = labels.filter((label) => !predicted.includes(label));
-  rule(missing.length === 0, `${name} leaves out ${list(missing)}. Every label needs a place.`);
+  rule(
+    missing.length === 0,
+    `${name} leaves out ${list(missing)}. Every label needs a place.`,
+    where,
+  );
 }
 
 /**
@@ -75,5 +86,6 @@ export function expectSameOrder(name: string, given: string[], logged: string[])
       `You put ${show(later)} before ${show(sooner)}, but Node runs ${show(sooner)} first.`,
       ...[sooner, later].map((label) => `${show(label)} ${notes[label]}`),
     ].join('\n\n'),
+    `const ${name}`,
   );
 }
