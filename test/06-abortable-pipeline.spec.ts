@@ -1,4 +1,4 @@
-import { beforeEach, describe, jest, test } from '@jest/globals';
+import { beforeEach, describe, expect, jest, test } from '@jest/globals';
 import type { Job } from 'katas/06-abortable-pipeline/abortable-pipeline';
 import {
   cancellations,
@@ -9,7 +9,7 @@ import {
   stages,
   steps,
 } from './scenarios/abortable-pipeline';
-import { expectCallsKeptApart } from './scenarios/abortable-pipeline-overlap';
+import { expectCallsKeptApart, expectJobsKeptApart } from './scenarios/abortable-pipeline-overlap';
 import {
   callOf,
   expectCalledAsMethods,
@@ -24,10 +24,12 @@ import {
   gapCause,
 } from './scenarios/abortable-pipeline-rules';
 import {
+  endingOf,
   expectFailure,
   expectNothingLeft,
   expectThat,
   falsyValues,
+  ifItFails,
   loadAnswer,
   observe,
   type Outcome,
@@ -48,6 +50,7 @@ const kata = loadAnswer<typeof import('katas/06-abortable-pipeline/abortable-pip
 /** Each step but commit takes 10 ms. The stages ignore their signal, and resolve all the same. */
 const pipeline = (plan: Plan = {}) => runJob(kata, plan);
 const diskError = new Error('disk full');
+const userLeft = new Error('the user left');
 const closeError = new Error('could not close');
 /** An abort halfway through each stage, for stages of several lengths. */
 const abortsMidStage = stages.flatMap((stage, index) =>
@@ -61,97 +64,63 @@ beforeEach(() => {
   jest.useFakeTimers(virtualClock);
 });
 
-describe('step 1, run', () => {
-  test('calls open, prepare, execute, commit and close in turn', async () => {
-    const run = await pipeline();
-
-    resultOf(run.call);
-    expectStepsInTurn(run);
-    for (const step of steps) expectReached(run, step);
-  });
-
+describe('step 1, stop and close', () => {
+  // The first two specs are plain Jest, to copy into your own projects.
   test('hands on the resource, and resolves with the result', async () => {
+    const job = {
+      disposed: false,
+      open: () => new Promise((resolve) => setTimeout(resolve, 10, 'file')),
+      prepare: async () => {},
+      execute: async (resource: unknown) => `summary of ${String(resource)}`,
+      commit: jest.fn(),
+      close: jest.fn(async (_resource: unknown) => {}),
+    };
+
+    // Not awaited yet: open cannot end until the test moves the clock.
+    const result = kata.runPipeline(job, new AbortController().signal);
+    await jest.advanceTimersByTimeAsync(10_000);
+
+    expect(job.commit).toHaveBeenCalledWith('summary of file');
+    expect(job.close).toHaveBeenCalledWith('file');
+    expect(await result).toBe('summary of file');
+  });
+
+  test('calls open, prepare, execute, commit and close in turn', async () => {
+    const log = jest.fn((step: unknown) => step);
+    const job = {
+      disposed: false,
+      open: async () => log('open'),
+      prepare: async () => void log('prepare'),
+      execute: () => new Promise((resolve) => setTimeout(resolve, 10, 'execute')).then(log),
+      commit: () => void log('commit'),
+      close: async () => void log('close'),
+    };
+
+    const result = kata.runPipeline(job, new AbortController().signal);
+    await jest.advanceTimersByTimeAsync(10_000);
+
+    expect(log.mock.calls.flat()).toEqual(['open', 'prepare', 'execute', 'commit', 'close']);
+    await result;
+  });
+
+  ifItFails(
+    'hands on the resource, and resolves with the result',
+    "open gives 'file', and execute makes a summary of what it is given. Is each awaited, and its value handed on?",
+    'close should get the value that open resolved with.',
+    'The call should resolve with the value that execute did.',
+  );
+  ifItFails(
+    'calls open, prepare, execute, commit and close in turn',
+    'Those are the calls of a job in which nothing fails. Each is made once.',
+  );
+
+  test('waits for each step to end, close too', async () => {
     const run = await pipeline();
 
+    expectReached(run, 'commit');
+    expectStepsInTurn(run);
     expectValuesHandedOn(run);
-    expectRightEnding(run, 'Nothing failed, and nothing was cancelled.');
-  });
-
-  test('calls the steps as methods of the job', async () => {
-    const run = await pipeline();
-
-    expectReached(run, 'open');
-    expectCalledAsMethods(run);
-  });
-
-  test("gives each stage a signal that aborts with the caller's", async () => {
-    for (const stage of stages) {
-      const run = await pipeline({ abort: `during ${stage}` });
-
-      expectReached(run, stage);
-      expectSignalPassedDown(run);
-    }
-  });
-});
-
-describe('step 2, clean up', () => {
-  test('closes once, and settles only after close has', async () => {
-    const run = await pipeline();
-
-    expectReached(run, 'open');
     expectClosedOnce(run);
-  });
-
-  test('closes when a later step fails, and passes the failure on', async () => {
-    for (const step of ['prepare', 'execute', 'commit'] as const) {
-      const run = await pipeline({ fails: { [step]: diskError } });
-
-      expectFailure(run.call, diskError, 'Is the failure caught and dropped, or wrapped?');
-      expectStepsInTurn(run);
-      expectClosedOnce(run, 'A throw skips the lines after it. Which block runs on every way out?');
-    }
-  });
-
-  test('closes nothing when open fails', async () => {
-    const run = await pipeline({ fails: { open: diskError } });
-
-    expectClosedOnce(run);
-    expectFailure(run.call, diskError, "Pass open's failure on as it is.");
-  });
-
-  test('closes a resource that is falsy', async () => {
-    for (const resource of falsyValues) {
-      const run = await pipeline({ resource });
-
-      expectReached(run, 'commit');
-      expectClosedOnce(
-        run,
-        `It resolved with ${show(resource)}, which is falsy, and must be closed all the same. Do you test the value to learn whether open succeeded?`,
-      );
-      expectValuesHandedOn(run);
-    }
-  });
-
-  test('fails when close fails', async () => {
-    const alone = await pipeline({ fails: { close: closeError } });
-    expectFailure(
-      alone.call,
-      closeError,
-      'A failed close can mean lost data. Is its error dropped?',
-    );
-    expectClosedOnce(alone);
-
-    const both = await pipeline({ fails: { execute: diskError, close: closeError } });
-    expectRightEnding(both, 'A plain finally is enough here.');
-  });
-});
-
-describe('step 3, abort', () => {
-  test('opens nothing when the signal is already aborted', async () => {
-    const run = await pipeline({ abort: 'before the call' });
-
-    expectNothingStartedLate(run);
-    expectRightEnding(run, 'Fail with signal.reason itself.');
   });
 
   test('★ goes no further after an abort, though the stage resolves', async () => {
@@ -175,6 +144,13 @@ describe('step 3, abort', () => {
     }
   });
 
+  test('opens nothing when the signal is already aborted', async () => {
+    const run = await pipeline({ abort: 'before the call' });
+
+    expectNothingStartedLate(run);
+    expectRightEnding(run, 'Fail with signal.reason itself.');
+  });
+
   test('lets the running stage end, closes, and only then fails', async () => {
     for (const stage of stages) {
       const run = await pipeline({ abort: `during ${stage}` });
@@ -188,10 +164,47 @@ describe('step 3, abort', () => {
     }
   });
 
+  test("gives each stage a signal that aborts with the caller's", async () => {
+    for (const stage of stages) {
+      const run = await pipeline({ abort: `during ${stage}` });
+
+      expectReached(run, stage);
+      expectSignalPassedDown(run);
+    }
+  });
+});
+
+describe('step 2, failures', () => {
+  test('closes when a later step fails, and passes the failure on', async () => {
+    for (const step of ['prepare', 'execute', 'commit'] as const) {
+      const run = await pipeline({ fails: { [step]: diskError } });
+
+      expectFailure(run.call, diskError, 'Is the failure caught and dropped, or wrapped?');
+      expectStepsInTurn(run);
+      expectClosedOnce(run, 'A throw skips the lines after it. Which block runs on every way out?');
+    }
+  });
+
+  test('closes nothing when open fails', async () => {
+    const run = await pipeline({ fails: { open: diskError } });
+
+    expectClosedOnce(run);
+    expectFailure(run.call, diskError, "Pass open's failure on as it is.");
+  });
+
+  test('fails when close fails', async () => {
+    const alone = await pipeline({ fails: { close: closeError } });
+    expectRightEnding(alone, 'A failed close can mean lost data. Is its error dropped?');
+    expectClosedOnce(alone);
+
+    const both = await pipeline({ fails: { execute: diskError, close: closeError } });
+    expectRightEnding(both, 'A plain finally is enough here.');
+  });
+
   test("takes a step's own AbortError for a failure like any other", async () => {
     const error = new DOMException('its own request was aborted', 'AbortError');
     for (const step of steps) {
-      const run = await pipeline({ fails: { [step]: error } });
+      const run = await pipeline({ fails: { [step]: error }, ms: 0 });
 
       expectFailure(
         run.call,
@@ -201,28 +214,10 @@ describe('step 3, abort', () => {
       expectClosedOnce(run);
     }
   });
-
-  test('fails with the reason itself, whatever it is', async () => {
-    // With undefined, the signal makes up a reason of its own.
-    for (const [index, reason] of ['too slow', ...falsyValues].entries()) {
-      const run = await pipeline({ abort: `during ${stages[index % stages.length]}`, reason });
-
-      const cause = `A reason can be anything. This one is ${show(run.signal.reason)}. Test signal.aborted, and throw signal.reason as it is.`;
-      expectNothingStartedLate(run, cause);
-      expectRightEnding(run, cause);
-    }
-  });
 });
 
-describe('step 4, dispose', () => {
+describe('step 3, dispose', () => {
   const cause = 'Throw a new DisposedError, the class that the stub exports.';
-
-  test('opens nothing when the job is already disposed', async () => {
-    const run = await pipeline({ dispose: 'before the call' });
-
-    expectNothingStartedLate(run);
-    expectRightEnding(run, cause);
-  });
 
   test('stops and closes when the job is disposed during a stage', async () => {
     for (const stage of stages) {
@@ -232,6 +227,13 @@ describe('step 4, dispose', () => {
       expectClosedOnce(run, 'A disposed job still needs its resource closed.');
       expectRightEnding(run, cause);
     }
+  });
+
+  test('opens nothing when the job is already disposed', async () => {
+    const run = await pipeline({ dispose: 'before the call' });
+
+    expectNothingStartedLate(run);
+    expectRightEnding(run, cause);
   });
 
   test('fails with either error when it is both aborted and disposed', async () => {
@@ -245,7 +247,48 @@ describe('step 4, dispose', () => {
   });
 });
 
-describe('step 5, any moment', () => {
+describe('step 4, fine print', () => {
+  test('calls the steps as methods of the job', async () => {
+    const run = await pipeline();
+
+    expectReached(run, 'open');
+    expectCalledAsMethods(run);
+  });
+
+  test('closes a resource that is falsy', async () => {
+    for (const resource of falsyValues) {
+      const run = await pipeline({ resource, ms: 0 });
+
+      expectReached(run, 'commit');
+      expectClosedOnce(
+        run,
+        `It resolved with ${show(resource)}, which is falsy, and must be closed all the same. Do you test the value to learn whether open succeeded?`,
+      );
+      expectValuesHandedOn(run);
+    }
+    for (const plan of [
+      { fails: { execute: diskError } },
+      { abort: 'as open starts' },
+      { dispose: 'as open starts' },
+    ] as const) {
+      expectClosedOnce(
+        await pipeline({ ...plan, resource: undefined, ms: 0 }),
+        'Do you test the value to learn whether open succeeded?',
+      );
+    }
+  });
+
+  test('fails with the reason itself, whatever it is', async () => {
+    // With undefined, the signal makes up a reason of its own.
+    for (const [index, reason] of ['too slow', ...falsyValues].entries()) {
+      const run = await pipeline({ abort: `during ${stages[index % stages.length]}`, reason });
+
+      const cause = `A reason can be anything. This one is ${show(run.signal.reason)}. Test signal.aborted, and throw signal.reason as it is.`;
+      expectNothingStartedLate(run, cause);
+      expectRightEnding(run, cause);
+    }
+  });
+
   test('ignores a cancellation once commit has been called', async () => {
     for (const how of cancellations) {
       for (const moment of ['as commit starts', 'during close', 'as close ends'] as const) {
@@ -288,7 +331,6 @@ describe('step 5, any moment', () => {
   test('shares nothing between calls that overlap', async () => {
     const timeline = new Timeline('three calls on one job; the first two share a signal');
     const shared = new AbortController();
-    const reason = new Error('the user left');
     const seen = {
       opened: 0,
       told: [] as number[],
@@ -300,7 +342,7 @@ describe('step 5, any moment', () => {
       open: () => Promise.resolve(++seen.opened),
       prepare: (id) => timeline.work(`prepare ${id}`, 100, () => {}),
       execute(id, signal) {
-        if (id === 1) setTimeout(() => shared.abort(reason), 50);
+        if (id === 1) setTimeout(() => shared.abort(userLeft), 50);
         return timeline.work(`execute ${id}`, 100, () => {
           if (signal.aborted) seen.told.push(id);
           return id;
@@ -322,28 +364,54 @@ describe('step 5, any moment', () => {
     );
 
     const cause = 'Is any of your state kept outside the function, or on the job or the signal?';
-    expectThat(resultOf(third, cause), cause).toBe(3);
+    expectThat(resultOf(third, cause), cause, 'shared state').toBe(3);
     for (const call of aborted) {
-      expectFailure(call, reason, `That is one of the two aborted calls. ${cause}`);
+      rule(
+        call.reason === userLeft,
+        () => `One of the two aborted calls ${endingOf(call)}\n\n${cause}`,
+        'shared state',
+      );
     }
     rule(
       seen.told.length === 2 && [1, 2].every((id) => seen.told.includes(id)),
       () =>
         `The stages of calls 1 and 2 should see the abort. Those of ${show(seen.told)} did. ${cause} signal.onabort holds only one listener.`,
+      'shared state',
     );
-    expectThat(seen.committed, `Those results were committed. ${cause}`).toEqual([3]);
+    expectThat(seen.committed, `Those results were committed. ${cause}`, 'shared state').toEqual([
+      3,
+    ]);
     rule(
       seen.closed.length === 3 && [1, 2, 3].every((id) => seen.closed.includes(id)),
       () =>
         `Resources 1, 2 and 3 should each be closed once. close was given ${show(seen.closed)}. ${cause}`,
+      'shared state',
     );
     const [first, last] = [timeline.all('prepare 1')[0], timeline.all('prepare 3')[0]];
-    rule(last.start < (first.end ?? 0), `Call 3 waited for call 1. ${cause}`);
+    rule(last.start < (first.end ?? 0), `Call 3 waited for call 1. ${cause}`, 'shared state');
+  });
+
+  test('keeps jobs apart, even when they share a resource or one starts the others', async () => {
+    await expectJobsKeptApart(kata.runPipeline, [
+      undefined,
+      { how: 'fail', step: 'prepare' },
+      { how: 'dispose', step: 'prepare' },
+      { how: 'abort', step: 'prepare' },
+      { how: 'fail', step: 'close' },
+      undefined,
+    ]);
+    await expectJobsKeptApart(kata.runPipeline, [undefined, undefined], 'commit');
+    await expectJobsKeptApart(
+      kata.runPipeline,
+      [{ how: 'dispose', step: 'open' }, undefined],
+      'open',
+    );
   });
 
   test('starts afresh when it is called again with the same job', async () => {
-    showOnFailure(() => 'three calls in a row on one job and signal; the first fails in prepare');
-    const { signal } = new AbortController();
+    showOnFailure(() => 'calls in a row on one job and signal; the first fails in prepare');
+    const controller = new AbortController();
+    const { signal } = controller;
     const closed: number[] = [];
     let opened = 0;
     const job: Job<number, number> = {
@@ -359,7 +427,9 @@ describe('step 5, any moment', () => {
     const cause = 'Is anything remembered from an earlier call?';
     expectFailure(await again(), diskError, "Pass prepare's failure on as it is.");
     for (const id of [2, 3]) expectThat(resultOf(await again(), cause), cause).toBe(id);
-    expectThat(closed, `Those resources were closed. ${cause}`).toEqual([1, 2, 3]);
+    controller.abort(userLeft);
+    expectFailure(await again(), userLeft, `The signal aborted after call 3. ${cause}`);
+    expectThat(closed, `Those resources were closed. ${cause}`, 'shared state').toEqual([1, 2, 3]);
   });
 
   test('keeps the contract wherever a failure falls', async () => {
@@ -374,18 +444,26 @@ describe('step 5, any moment', () => {
       const fails = { [step]: diskError };
       expectContractKept(await pipeline({ fails, failsAtOnce: true }));
       expectContractKept(
-        await pipeline({ fails: { close: closeError, ...fails }, failsAtOnce: true }),
+        await pipeline({ fails: { close: closeError, ...fails }, failsAtOnce: true, ms: 0 }),
       );
       for (const error of [undefined, falsyValues[index + 1]]) {
-        expectContractKept(await pipeline({ fails: { [step]: error } }));
+        expectContractKept(await pipeline({ fails: { [step]: error }, ms: 0 }));
       }
+      // Two failures, of which one is falsy.
+      const pair =
+        index % 2 ? { close: closeError, [step]: undefined } : { close: undefined, ...fails };
+      expectContractKept(await pipeline({ fails: pair, ms: 0 }));
       expectContractKept(await pipeline({ fails: { [step]: stockErrors[index] }, ms: 0 }));
       for (const how of cancellations) {
         const cancelled = { [how]: `as ${step} starts` };
-        expectContractKept(await pipeline({ ...cancelled, fails }));
-        expectContractKept(await pipeline({ ...cancelled, fails: { close: closeError } }));
+        expectContractKept(await pipeline({ ...cancelled, fails, ms: 0 }));
+        expectContractKept(await pipeline({ ...cancelled, fails: { close: closeError }, ms: 0 }));
       }
     }
+    const fails = { prepare: diskError, close: closeError };
+    expectContractKept(
+      await pipeline({ abort: 'during prepare', dispose: 'as close starts', fails }),
+    );
   });
 
   test('keeps the contract for any result, and for instant or slow steps', async () => {
@@ -440,6 +518,8 @@ describe('step 5, any moment', () => {
 
   test('keeps calls with the same arguments apart when they end in one turn', async () => {
     for (const { things } of schedules({ things: [2, 4], seeded: 4 })) {
+      // The calls are alike, so a pair that ends in the other order shows nothing new.
+      if (things.length === 2 && things[0].microtasks > things[1].microtasks + 1) continue;
       await expectCallsKeptApart(kata.runPipeline, things);
     }
   });

@@ -1,8 +1,21 @@
-import { endingOf, expectFailure, expectNothingLeft, resultOf, rule, show } from '../support';
+import {
+  endingOf,
+  expectFailure,
+  expectNothingLeft,
+  resultOf,
+  rule,
+  show,
+  type Where,
+} from '../support';
 import { type PipelineRun, type Step, type StepCall, steps } from './abortable-pipeline';
+import { introduced } from './spots';
 
 export function callOf(run: PipelineRun, step: Step): StepCall | undefined {
   return run.calls.find((call) => call.step === step);
+}
+
+export function lineOf(run: PipelineRun, step: Step | undefined): Where | undefined {
+  return step && introduced(`${step} was called here:`, callOf(run, step)?.lines.call);
 }
 
 /** The run must have got as far as this step. */
@@ -13,62 +26,80 @@ export function expectReached(run: PipelineRun, step: Step): void {
   rule(false, message);
 }
 
-export function expectStepsInTurn({ calls }: PipelineRun): void {
+export function expectStepsInTurn(run: PipelineRun): void {
+  const { calls } = run;
   const names = calls.map(({ step }) => step);
-  for (const [index, { step, overlaps }] of calls.entries()) {
+  for (const [index, { step, overlaps, lines }] of calls.entries()) {
     rule(
       !overlaps,
       `${step} was called while ${overlaps} was still running. Is ${overlaps} awaited to its end?`,
+      lineOf(run, overlaps),
     );
     if (step === 'close') continue;
     rule(
       step === steps[index],
       () =>
         `The calls were ${names.join(', ')}. The order is ${steps.join(', ')}, each at most once.`,
+      lines.call,
     );
     rule(
       !calls[index - 1]?.failure,
       `${step} was called after ${names[index - 1]} had failed. Is that failure caught and dropped?`,
+      lineOf(run, names[index - 1]),
     );
   }
 }
 
 export function expectValuesHandedOn(run: PipelineRun): void {
-  for (const { step, args } of run.calls.filter((call) => call.step !== 'open')) {
+  for (const { step, args, lines } of run.calls.filter((call) => call.step !== 'open')) {
     const [source, value] = step === 'commit' ? ['execute', run.result] : ['open', run.resource];
     rule(
       Object.is(args[0], value),
       () =>
         `${step} should get the very value that ${source} resolved with, ${show(value)}. It got ${show(args[0])}.`,
+      lines.call,
     );
   }
 }
 
 export function expectCalledAsMethods({ calls }: PipelineRun): void {
-  for (const { step, isOnJob } of calls) {
+  for (const { step, isOnJob, lines } of calls) {
     rule(
       isOnJob,
       `${step} was called without its job, so "this" is lost inside it. Write job.${step}(...): do not take it out of the job or copy the job.`,
+      lines.call,
     );
   }
 }
 
-export function expectSignalPassedDown({ misinformed }: PipelineRun): void {
+export function expectSignalPassedDown(run: PipelineRun): void {
+  const { misinformed } = run;
   rule(
     misinformed === undefined,
     `${misinformed} should get a signal that aborts when the caller's does, with the same reason. Without one it cannot stop early. The simplest is the caller's own.`,
+    lineOf(run, misinformed),
   );
 }
 
 export function expectNothingStartedLate({ calls }: PipelineRun, likelyCause?: string): void {
-  for (const [index, { step, follows }] of calls.entries()) {
-    if (step === 'close') continue;
+  for (const [index, { step, follows, lines }] of calls.entries()) {
+    if (step === 'close' || !follows) continue;
     const check = follows === 'abort' ? 'the signal' : 'job.disposed';
     const usualCause =
       index === 0
         ? `Do you read ${check} before you open anything?`
         : `A stage can resolve all the same. Do you read ${check} afresh just before ${step}?`;
-    rule(!follows, `${step} was called after the ${follows}. ${likelyCause ?? usualCause}`);
+    const before = likelyCause === gapCause ? lines.await : undefined;
+    const where = before
+      ? introduced(`Your last await, and then the call of ${step}, were here:`, before, lines.call)
+      : lines[follows]
+        ? introduced(
+            `Your last look at ${check}, and the call of ${step}, were here:`,
+            lines[follows],
+            lines.call,
+          )
+        : lines.call;
+    rule(false, `${step} was called after the ${follows}. ${likelyCause ?? usualCause}`, where);
   }
 }
 
@@ -82,6 +113,7 @@ export function expectClosedOnce(
     rule(
       closes.length === 0,
       'close was called, but nothing had been opened. Does your try block begin too early?',
+      lineOf(run, 'close'),
     );
     return;
   }
@@ -89,15 +121,18 @@ export function expectClosedOnce(
   rule(
     closes.length === 1,
     `close was called ${closes.length} times. Do two paths both close, such as a catch and a finally?`,
+    introduced('It was called here:', ...closes.map(({ lines }) => lines.call)),
   );
   const [{ overlaps, endedAt = Infinity }] = closes;
   rule(
     !overlaps,
     `close was called while ${overlaps} was still using the resource. Await the stage itself: an abort does not end it, and nor does losing a race.`,
+    lineOf(run, overlaps),
   );
   rule(
     (run.call.at ?? 0) >= endedAt,
     'The call settled before close had ended. Is close awaited on this path, and nothing raced against it?',
+    lineOf(run, 'close'),
   );
 }
 
@@ -141,7 +176,15 @@ export function expectRightEnding(run: PipelineRun, likelyCause: string): void {
   const closing = callOf(run, 'close')?.failure;
   if (earlier.length === 0) {
     expectReached(run, 'commit');
-    if (closing) return expectFailure(call, closing.error, likelyCause);
+    if (closing) {
+      rule(
+        call.status === 'rejected',
+        () =>
+          `close failed with ${show(closing.error)}, and so should the call. It ${endingOf(call)}\n\n${likelyCause}`,
+        lineOf(run, 'close'),
+      );
+      return expectFailure(call, closing.error, likelyCause);
+    }
     const value = resultOf(call, likelyCause);
     return rule(
       Object.is(value, run.result),
@@ -155,14 +198,20 @@ export function expectRightEnding(run: PipelineRun, likelyCause: string): void {
     unpack(call.reason).some((error) => right.matches(error));
   const holdsBoth = closing !== undefined && isHeld(exactly(closing.error)) && earlier.some(isHeld);
   const hasFailed = call.status === 'rejected';
-  rule(hasFailed && (holdsBoth || choices.some((right) => right.matches(call.reason))), () => {
-    const wanted = [
-      ...choices.map(({ name }) => name()),
-      ...(closing ? ['one that holds both'] : []),
-    ];
-    const copy = hasFailed && wanted.includes(show(call.reason)) ? ', which is only a copy' : '';
-    return `The call should fail with ${wanted.join(', or ')}\nIt ${endingOf(call)}${copy}\n\n${likelyCause}`;
-  });
+  // A wrong error of the answer's own making is shown where it was made.
+  const where = hasFailed && typeof call.reason === 'object' ? (call.reason ?? call) : call;
+  rule(
+    hasFailed && (holdsBoth || choices.some((right) => right.matches(call.reason))),
+    () => {
+      const wanted = [
+        ...choices.map(({ name }) => name()),
+        ...(closing ? ['one that holds both'] : []),
+      ];
+      const copy = hasFailed && wanted.includes(show(call.reason)) ? ', which is only a copy' : '';
+      return `The call should fail with ${wanted.join(', or ')}\nIt ${endingOf(call)}${copy}\n\n${likelyCause}`;
+    },
+    where,
+  );
 }
 
 export const gapCause =

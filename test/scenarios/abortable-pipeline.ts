@@ -3,7 +3,9 @@ import {
   afterMicrotasks,
   afterThisTurn,
   atMoment,
+  here,
   isSameList,
+  lastAwait,
   type Moment as Instant,
   newCaller,
   play,
@@ -12,8 +14,10 @@ import {
   promiseForAnswer,
   show,
   Timeline,
+  type Where,
 } from '../support';
 import { perform } from './fake-work';
+import { callingLine } from './spots';
 
 type Kata = typeof import('katas/06-abortable-pipeline/abortable-pipeline');
 
@@ -63,6 +67,8 @@ export interface StepCall {
   follows?: Cancellation;
   /** How often the signal and `job.disposed` had been read. */
   checks: Record<Cancellation, number>;
+  /** The line that made this call, and those of the last await and the last checks before it. */
+  lines: Partial<Record<'call' | 'await' | Cancellation, Where>>;
   endedAt?: number;
   failure?: { error: unknown };
 }
@@ -131,6 +137,7 @@ export async function runJob(kata: Kata, plan: Plan): Promise<PipelineRun> {
   const calls: StepCall[] = [];
   const landed: Cancellation[] = [];
   const checks = { abort: 0, dispose: 0 };
+  const lastChecks: StepCall['lines'] = {};
   let misinformed: Step | undefined;
 
   const running = (): StepCall | undefined => calls.find(({ endedAt }) => endedAt === undefined);
@@ -140,9 +147,12 @@ export async function runJob(kata: Kata, plan: Plan): Promise<PipelineRun> {
     // An answer may abort a disposed job's stage as well, for any reason.
     if (!call || call.step === 'close' || landed.includes('dispose')) return;
     const given = call.args[call.step === 'open' ? 0 : 1] as Partial<AbortSignal> | undefined;
+    const answersCheck = lastChecks.abort;
     const isRight =
       given instanceof AbortSignal &&
       Object.is(given.reason, landed.includes('abort') ? signal.reason : undefined);
+    // The readings above are the scenario's, and no line of the answer's.
+    lastChecks.abort = answersCheck;
     // An answer that derives a signal of its own may check that one.
     if (isRight) watchReadings(given, () => noteCheck('abort'));
     else misinformed ??= call.step;
@@ -160,11 +170,13 @@ export async function runJob(kata: Kata, plan: Plan): Promise<PipelineRun> {
     for (const how of kinds.filter((kind) => plan[kind] === moment)) {
       if (lag === 'nextTick') process.nextTick(cancel, how);
       else if (typeof lag === 'object') atMoment(lag, () => cancel(how));
+      else if (lag === 0) cancel(how);
       else afterMicrotasks(lag, () => cancel(how));
     }
   }
 
   function noteCheck(how: Cancellation): void {
+    lastChecks[how] = here();
     reach(`after your check no. ${++checks[how]}`, [how]);
   }
 
@@ -177,6 +189,7 @@ export async function runJob(kata: Kata, plan: Plan): Promise<PipelineRun> {
         overlaps: running()?.step,
         follows: landed.at(0),
         checks: { ...checks },
+        lines: { ...lastChecks, call: callingLine(), await: lastAwait() },
       };
       calls.push(call);
       if (step !== 'commit' && landed.length === 0) inspectSignal();
