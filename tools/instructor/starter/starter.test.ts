@@ -13,6 +13,7 @@ import {
   solutionOf,
   stubOf,
 } from '../../dev/testing/workspace';
+import { starterFiles } from './starter';
 
 function filesIn(folder: string) {
   const entries = readdirSync(folder, { recursive: true, withFileTypes: true });
@@ -138,4 +139,18 @@ test('a one-kata starter holds only its own scenarios, and type-checks', async (
   expect(
     await start(folder, process.execPath, [require.resolve('typescript/bin/tsc')]).finished,
   ).toEqual({ code: 0, output: '' });
+});
+
+test('the manual in a starter links only to files that the starter has', () => {
+  const files = starterFiles({ katas: course().katas, hasSolutions: false });
+  const pages = Object.keys(files).filter((name) => /^docs\/.*\.md$/.test(name));
+
+  const targets = pages.flatMap((page) =>
+    [...String(files[page]).matchAll(/\]\((?!https?:)([^)#]+)/g)].map(([, link]) =>
+      path.posix.join('docs', link),
+    ),
+  );
+
+  expect(targets).toContain('docs/trace-page.png');
+  expect(targets.filter((target) => !(target in files))).toEqual([]);
 });

@@ -17,6 +17,13 @@ const learnerScripts = [
   'lab',
   'assistant',
 ];
+const learnerDocs = [
+  'learning.md',
+  'glossary.md',
+  'testing-async-code.md',
+  'tracing.md',
+  'trace-page.png',
+];
 const devContainer = '.devcontainer/devcontainer.json';
 const instructorPackages = [
   'csv-parse',
@@ -40,7 +47,7 @@ export function starterFiles({ katas, hasSolutions }: StarterOptions): Files {
     ...projectFiles(katas, [
       ...forJudging,
       ...['jest.config.ts', '.vscode', 'labs', 'tools/learner'],
-      ...['docs/learning.md', 'docs/testing-async-code.md'],
+      ...learnerDocs.map((name) => `docs/${name}`),
       // Not the whole of katas/: in a checkout it holds the instructor's own answers.
       ...katas.flatMap((kata) => [kata.lessonPath, kata.hintsPath]),
       ...(hasSolutions ? [folders.solutions] : []),
