@@ -20,7 +20,7 @@ import {
   enterPollPhase,
   expectNoMissingCallback,
   expectYieldsTidied,
-  failedYield,
+  unawaitedTimer,
   turnProbe,
   whatIsNoTurn,
 } from './turns';
@@ -131,7 +131,8 @@ export async function runSum<T>(
     const index = seen.push(item) - 1;
     const isObject = Object(item) === item;
     if (items.length <= maxBatches) tell(() => `valueOf(${isObject ? 'an object' : show(item)})`);
-    if (batches[batches.length - 1]++ === batchSize) run.overrun ??= failedYield();
+    if (batches[batches.length - 1]++ === batchSize)
+      run.overrun ??= unawaitedTimer() ?? lastAwait();
     if (index >= wanted.length || !Object.is(item, wanted[index])) run.wrongItem ??= here();
     if (more.length > 0) run.extraArgument ??= { value: more[0], where: here() };
     meddleIfDue('inside valueOf');

@@ -14,6 +14,22 @@ export function together(lead: string, ...places: (Where | undefined)[]): Where 
   return lines.length > 0 ? { ...known.at(-1), lead, lines } : undefined;
 }
 
+/** The statement that the answer runs next, such as the one that takes up a value just given. */
+export function nextStatement(lead: string): Where | undefined {
+  const recorder = attempt().tracing?.recorder;
+  if (!recorder?.isOn) return undefined;
+  const step = recorder.count;
+  return {
+    lead,
+    step,
+    get lines(): number[] {
+      const since = recorder.steps.slice(Math.max(0, step - recorder.dropped));
+      const line = since.find(({ kind }) => kind === 'statement')?.line;
+      return line === undefined ? [] : [line];
+    },
+  };
+}
+
 export interface Readings {
   /** Each reading of the clock, oldest first. */
   all: Where[];

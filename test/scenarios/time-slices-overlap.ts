@@ -4,6 +4,7 @@ import {
   endingOf,
   expectNothingLeft,
   FakeClock,
+  here,
   isSameList,
   newCaller,
   play,
@@ -13,6 +14,7 @@ import {
   type Schedule,
   show,
   showOnFailure,
+  type Where,
 } from '../support';
 import { nameOf, perform, workFor } from './fake-work';
 import type { ForEachWord } from './time-slices';
@@ -53,6 +55,7 @@ export async function expectAbortRaceHandled(
   );
 
   let isAbortDue = false;
+  let lateVisit: Where | undefined;
   const calls = things.map((thing, index) => {
     const work = workFor({ ...thing, ms: 0 }, index);
     const visited: string[] = [];
@@ -62,12 +65,16 @@ export async function expectAbortRaceHandled(
       isAbortDue = true;
       return perform(work, () => 'a b');
     };
-    const visit = (word: string): void => void (signal.aborted ? late : visited).push(word);
+    const visit = (word: string): void => {
+      (signal.aborted ? late : visited).push(word);
+      if (signal.aborted) lateVisit ??= here();
+    };
     return { work, visited, late, start: () => forEachWord(plainSource(read), visit, options) };
   });
 
-  const played = await play(() =>
-    Promise.allSettled(calls.map(async ({ start }) => await start())),
+  const played = await play(
+    () => Promise.allSettled(calls.map(async ({ start }) => await start())),
+    { calls: calls.length },
   );
 
   for (const [index, { work, visited, late }] of calls.entries()) {
@@ -77,6 +84,7 @@ export async function expectAbortRaceHandled(
       late.length === 0,
       () =>
         `${name} visited ${show(late[0])} after the abort. Do you read the signal itself, straight before every visit?`,
+      lateVisit,
     );
     const isRight =
       end.status === 'fulfilled'

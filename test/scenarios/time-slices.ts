@@ -1,6 +1,8 @@
 import {
   afterMicrotasks,
   FakeClock,
+  here,
+  lastAwait,
   newCaller,
   play,
   type Played,
@@ -9,9 +11,11 @@ import {
   show,
   Timeline,
   timersFired,
+  type Where,
   whileWaitingFor,
 } from '../support';
-import { enterPollPhase, expectNoMissingCallback, turnProbe } from './turns';
+import { nextStatement, readingsOf, tell, together } from './places';
+import { enterPollPhase, expectNoMissingCallback, turnProbe, unawaitedTimer } from './turns';
 
 export type ForEachWord = typeof import('katas/10-time-slices/time-slices').forEachWord;
 
@@ -25,6 +29,8 @@ export interface Plan {
   costs?: readonly number[];
   /** How far other code moves the clock in each turn that it gets. */
   otherWorkMs?: number;
+  /** How far the source moves the clock as it makes each chunk. */
+  readMs?: number;
   /** The clock's first reading. */
   origin?: number;
   /** Chunks are ready at once, like buffered data, unless the source is slow. */
@@ -34,6 +40,10 @@ export interface Plan {
   sourceFailsAtEnd?: boolean;
   /** What the signal aborts with, or what is thrown. */
   reason?: unknown;
+  /** The source fails with this if it is closed early. */
+  closingFailure?: Error;
+  /** How many calls of the answer's the given function makes. */
+  calls?: number;
 }
 
 /** The words visited between one turn of the event loop and the next. */
@@ -41,6 +51,22 @@ interface Slice {
   words: number;
   ms: number;
   lastWordMs: number;
+  /** Where it went on though its budget was spent, and where it ended. */
+  overrun?: Where;
+  ending?: Where;
+}
+
+/** Where the answer was at the first of each of these events. */
+interface Places {
+  read?: Where;
+  earlyRead?: Where;
+  /** For the latest chunk, not the first. */
+  chunk?: Where;
+  wrongWord?: Where;
+  abort?: Where;
+  lateVisit?: Where;
+  yield?: Where;
+  detachedNow?: Where;
 }
 
 export interface WordsRun {
@@ -58,7 +84,11 @@ export interface WordsRun {
   isSourceOpen: boolean;
   clock: FakeClock;
   didTimerFire: boolean;
+  places: Places;
 }
+
+/** The words of a longer text would crowd its trace. */
+const maxToldText = 500;
 
 const wordsIn = (text: string): string[] => text.match(/\S+/g) ?? [];
 const wholeWordsIn = (text: string): string[] => text.match(/\S+(?=\s)/g) ?? [];
@@ -87,22 +117,37 @@ export async function runWords(
     slices: [],
     isSourceOpen: false,
     clock,
+    places: {},
   };
+  const { places } = run;
+  // The timeline's own readings are not the answer's.
+  const readTime = clock.now.bind(clock);
+  const readings = readingsOf(clock);
   const input = text.length > 24 ? plural(words.length, 'word') : `chunks ${show(chunks)}`;
-  const timeline = new Timeline(`${input}, budget ${budgetMs} ms${describeAbort(abort)}`, () =>
-    clock.now(),
-  );
+  const timeline = new Timeline(`${input}, budget ${budgetMs} ms${describeAbort(abort)}`, readTime);
   // With no costs, every bar would be empty. The picture is then only its title.
   const picture = costs.length > 0 ? timeline : undefined;
   let bar: Row | undefined;
   let slice: Slice | undefined;
 
+  /** The two lines that decide whether a slice ends. */
+  function pacing(): Where | undefined {
+    const reading = readings.all.at(-1);
+    const lead = 'Your code had last read the clock, and last awaited, here:';
+    return (reading && together(lead, reading, lastAwait())) ?? lastAwait();
+  }
+
   function abortNow(): void {
-    if (!signal.aborted) picture?.mark('abort');
+    if (signal.aborted) return;
+    if (picture) picture.mark('abort');
+    else tell(() => 'abort');
+    places.abort = here();
     controller.abort(reason);
   }
 
   const probe = turnProbe(() => {
+    if (slice) slice.ending = pacing();
+    places.yield ??= lastAwait();
     slice = undefined;
     if (typeof abort === 'object' && 'inFirstTurnFromMs' in abort) {
       if (timeline.now() >= abort.inFirstTurnFromMs) abortNow();
@@ -120,46 +165,79 @@ export async function runWords(
       run.slices.push(slice);
       bar = picture?.begin(`slice ${run.slices.length}`);
     }
-    if (signal.aborted) run.visitedAfterAbort.push(word);
     const index = run.visited.push(word) - 1;
     const ms = costs[index] ?? 0;
+    if (text.length < maxToldText)
+      tell(() => `visit(${show(word)})${ms > 0 ? ` takes ${ms} ms` : ''}`);
+    if (signal.aborted) {
+      run.visitedAfterAbort.push(word);
+      places.lateVisit ??= here();
+    }
+    if (word !== words[index]) {
+      places.wrongWord ??= together(
+        'Your code began on that chunk, and visited the word, here:',
+        places.chunk,
+        here(),
+      );
+    }
+    if (slice.ms > budgetMs) slice.overrun ??= unawaitedTimer() ?? pacing();
     clock.advance(ms);
     Object.assign(slice, { words: slice.words + 1, ms: slice.ms + ms, lastWordMs: ms });
     if (bar) {
       bar.note = `(${plural(slice.words, 'word')})`;
-      timeline.end(bar, index === plan.visitThrowsAt);
+      bar.end = timeline.now();
+      bar.hasFailed = index === plan.visitThrowsAt;
     }
     if (index === plan.visitThrowsAt) throw reason;
     if (typeof abort === 'object' && 'afterWord' in abort && abort.afterWord === index) {
-      afterMicrotasks(abort.microtasks, abortNow);
+      if (abort.microtasks === 0) abortNow();
+      else afterMicrotasks(abort.microtasks, abortNow);
     }
   }
 
   async function* source(): AsyncGenerator<string> {
     run.isSourceOpen = true;
+    places.read = here();
+    let hasEnded = false;
     try {
       let sent = '';
       for (const chunk of chunks) {
         if (plan.isSourceSlow) await whileWaitingFor(slowRead());
+        clock.advance(plan.readMs ?? 0);
+        if (text.length < maxToldText) tell(() => `the source gives ${show(chunk)}`);
+        places.chunk = nextStatement('Your code began on the last chunk here:');
         yield chunk;
         sent += chunk;
         run.keptWaiting ??= wholeWordsIn(sent).at(run.visited.length);
+        if (run.keptWaiting !== undefined) places.earlyRead ??= lastAwait();
       }
+      hasEnded = true;
       if (plan.sourceFailsAtEnd) throw reason;
+      // An iterator may hand over a value with `done`, and that is no chunk.
+      return 'no chunk';
     } finally {
-      run.isSourceOpen = false;
+      close(hasEnded);
     }
+  }
+
+  function close(hasEnded: boolean): void {
+    run.isSourceOpen = false;
+    if (hasEnded) return;
+    tell(() => 'the source is closed');
+    if (plan.closingFailure) throw plan.closingFailure;
   }
 
   if (abort === 'before the call') abortNow();
   const firedBefore = timersFired().count;
   const call = await play(() => forEachWord(source(), visit, { budgetMs, clock, signal }), {
+    calls: plan.calls,
     label: picture ? 'your call' : '',
     ifStuck:
       'Does it settle when the chunks end, and when it stops early? Does a yield sleep for ' +
       'budgetMs? It needs a turn, not time.',
   });
   expectNoMissingCallback(call);
+  places.detachedNow = readings.detached;
   return Object.assign(run, { call, didTimerFire: timersFired().count > firedBefore });
 }
 

@@ -1,7 +1,7 @@
 // Katas 09 and 10 are about the real event loop. This is how their specs see it turn.
 import { once } from 'node:events';
 import { MessageChannel } from 'node:worker_threads';
-import { lastAwait, type Outcome, type Played, resultOf, rule, show, type Where } from '../support';
+import { type Outcome, type Played, resultOf, rule, show, type Where } from '../support';
 import { attempt } from '../support/attempt';
 
 /**
@@ -38,10 +38,10 @@ export async function enterPollPhase(): Promise<void> {
   await once(doorbell.port1, 'message');
 }
 
-/** For work that goes on with no turn: the timer that it did not wait for, or else its last await. */
-export function failedYield(): Where | undefined {
+/** For work that goes on with no turn: where it set a timer or immediate that it did not wait for. */
+export function unawaitedTimer(): Where | undefined {
   const [timer] = attempt().timers.pending.values();
-  return timer?.origin ?? lastAwait();
+  return timer?.origin;
 }
 
 /** Nothing outlived the call. Where a channel was opened is not known, but it served some yield. */
