@@ -1,6 +1,6 @@
-import { beforeEach, jest, test } from '@jest/globals';
+import { beforeEach, describe, expect, jest, test } from '@jest/globals';
 import type { Query } from 'katas/08-latest-wins/latest-wins';
-import { nameOf, workFor } from './scenarios/fake-work';
+import { nameOf, type Work, workFor } from './scenarios/fake-work';
 import { type Edit, type Plan, runAsks } from './scenarios/latest-wins';
 import { expectContractKept, expectKept } from './scenarios/latest-wins-rules';
 import {
@@ -9,6 +9,7 @@ import {
   expectNothingLeft,
   expectThat,
   falsyValues,
+  ifItFails,
   loadAnswer,
   play,
   range,
@@ -27,18 +28,6 @@ const offline = new Error('index offline');
 
 beforeEach(() => {
   jest.useFakeTimers(virtualClock);
-});
-
-test('searches, and shows the results with their query', async () => {
-  const run = await ask([{ text: 'budget', ms: 10 }]);
-
-  expectKept(run, 'search', 'outcome', 'text', 'tags');
-});
-
-test('shows the error when the search fails', async () => {
-  const run = await ask([{ text: 'budget', ms: 10, fails: offline }]);
-
-  expectKept(run, 'search', 'outcome', 'text', 'tags');
 });
 
 /** Old requests, one keystroke apart, that all end after the newest has. */
@@ -65,263 +54,373 @@ async function expectOnlyNewestShown(ending: Pick<Plan, 'fails'>): Promise<void>
   }
 }
 
-test('★ drops an old answer that lands after the new one', async () => {
-  await expectOnlyNewestShown({});
-});
+describe('step 1, latest wins', () => {
+  // The first two specs are plain Jest, to copy into your own projects.
+  test('searches, and shows the results with their query', async () => {
+    const search = jest.fn(
+      (_query: Query) => new Promise<string[]>((resolve) => setTimeout(resolve, 10, ['Q1 plan'])),
+    );
+    const view = { setLoading: jest.fn(), showResults: jest.fn(), showError: jest.fn() };
+    const query = { text: 'budget', tags: ['wiki'] };
 
-test('★ drops an old failure that lands after the new answer', async () => {
-  await expectOnlyNewestShown({ fails: offline });
-});
+    // Not awaited yet: the search cannot end until the test moves the clock.
+    const asking = kata.createSearchBox(search, view)(query);
+    await jest.advanceTimersByTimeAsync(100);
 
-test('drops an old answer even when it lands first', async () => {
-  const run = await ask([
-    { text: 'bu', at: 0, ms: 20 },
-    { text: 'budget', at: 10, ms: 40 },
-  ]);
+    expect(search.mock.calls.map(([given]) => given)).toEqual([query]);
+    expect(view.showResults.mock.calls).toEqual([[query, ['Q1 plan']]]);
+    await asking;
+  });
 
-  expectThat(
-    run.shown,
-    'That is what the view was shown. A request is stale from the moment that a newer one is asked, not from when that one answers.',
-  ).toEqual(['results of B']);
-});
+  test('shows the error when the search fails', async () => {
+    const error = new Error('index offline');
+    const search = () => new Promise<string[]>((_, reject) => setTimeout(reject, 10, error));
+    const view = { setLoading: jest.fn(), showResults: jest.fn(), showError: jest.fn() };
+    const query = { text: 'budget', tags: ['wiki'] };
 
-test('tells two requests apart when the same query is asked twice', async () => {
-  const run = await ask([
-    { text: 'budget', at: 0, ms: 50 },
-    { text: 'budget', at: 10, ms: 10 },
-  ]);
+    // Only the view is under test here, so the call's own ending is ignored.
+    void Promise.allSettled([kata.createSearchBox(search, view)(query)]);
+    await jest.advanceTimersByTimeAsync(100);
 
-  expectKept(run, 'search', 'stale', 'outcome');
-});
+    expect(view.showError.mock.calls).toEqual([[query, error]]);
+    expect(view.showResults).not.toHaveBeenCalled();
+  });
 
-test('is loading until the latest request ends, whenever a stale one does', async () => {
-  for (const ms of [20, 80]) {
+  ifItFails(
+    'searches, and shows the results with their query',
+    'Those are the queries that search was given. Does ask call it once, with the whole query?',
+    'Those are the calls of showResults. Is the search awaited, and its value shown once, after its query?',
+  );
+  ifItFails(
+    'shows the error when the search fails',
+    'Those are the calls of showError. Is the search awaited inside a try, and its failure shown once, after its query?',
+    'The search failed, so there are no results to show. Do not clear the view.',
+  );
+
+  test('★ drops an old answer that lands after the new one', async () => {
+    await expectOnlyNewestShown({});
+  });
+
+  test('★ drops an old failure that lands after the new answer', async () => {
+    await expectOnlyNewestShown({ fails: offline });
+  });
+
+  test('drops an old answer even when it lands first', async () => {
     const run = await ask([
-      { text: 'bu', at: 0, ms },
+      { text: 'bu', at: 0, ms: 20 },
       { text: 'budget', at: 10, ms: 40 },
     ]);
 
-    expectKept(run, 'loading');
-  }
-  expectKept(await ask([{ text: 'budget', at: 10, ms: 10, fails: offline }]), 'loading');
-});
+    expectThat(
+      run.shown,
+      'That is what the view was shown. A request is stale from the moment that a newer one is asked, not from when that one answers.',
+      run.judge.breaches.get('stale')?.where,
+    ).toEqual(['results of B']);
+  });
 
-test('clears the results for empty text, and they stay cleared', async () => {
-  const run = await ask([
-    { text: 'budget', at: 0, ms: 50 },
-    { text: '', at: 10 },
-  ]);
-
-  expectKept(run, 'search', 'stale', 'outcome', 'loading');
-});
-
-test('★ keeps the text that was asked, though the caller edits its query', async () => {
-  for (const plan of [
-    { text: 'budget', ms: 10 },
-    { text: 'x', ms: 1 },
-    { text: 'next week rota', ms: 900 },
-  ]) {
-    const run = await ask([plan], 'text');
-
-    expectKept(run, 'text');
-    rule(
-      run.shown.includes('results of A'),
-      'The results were never shown. The caller edited its query after ask returned, but only another call to ask makes a request stale.',
-    );
-  }
-});
-
-test("keeps the tags that were asked too, and leaves the caller's query alone", async () => {
-  const run = await ask([{ text: 'budget', ms: 10 }], 'tags');
-
-  expectKept(run, 'tags', 'input', 'outcome');
-});
-
-test('resolves the promise from ask, whether the request won, failed or went stale', async () => {
-  for (const ending of [{}, { fails: offline }]) {
+  test('tells two requests apart when the same query is asked twice', async () => {
     const run = await ask([
-      { text: 'bu', at: 0, ms: 50, ...ending },
-      { text: 'budget', at: 10, ms: 10, ...ending },
+      { text: 'budget', at: 0, ms: 50 },
+      { text: 'budget', at: 10, ms: 10 },
     ]);
 
-    expectKept(run, 'promise');
-  }
-});
+    expectKept(run, 'search', 'stale', 'outcome');
+  });
 
-test('treats a search that throws like one that rejects', async () => {
-  const run = await ask([{ text: 'budget', throws: offline }]);
+  test('★ keeps the text that was asked, though the caller edits its query', async () => {
+    for (const plan of [
+      { text: 'budget', ms: 10 },
+      { text: 'x', ms: 1 },
+      { text: 'next week rota', ms: 900 },
+    ]) {
+      const run = await ask([plan], 'text');
 
-  expectThat(
-    run.shown,
-    'That is what the view was shown. search threw before it returned a promise. Is the call itself inside your try block?',
-  ).toEqual(['error of A']);
-  expectKept(run, 'loading', 'promise');
-});
-
-test('shares nothing between two search boxes', async () => {
-  const timeline = new Timeline('two search boxes with one search function, asked the same query');
-  const query: Query = { text: 'budget', tags: [] };
-  let searches = 0;
-  const search = () => {
-    const name = `search ${++searches}`;
-    return timeline.work(name, searches * 10, () => [name]);
-  };
-  const boxes = range(2).map(() => ({ shown: [] as unknown[], loading: [] as boolean[] }));
-  const cause = 'Is any of your state declared outside createSearchBox?';
-
-  const call = await play(
-    () => {
-      const asks = boxes.map(({ shown, loading }) =>
-        kata.createSearchBox(search, {
-          showError: (_, error) => shown.push(error),
-          showResults: (_, results) => shown.push(results),
-          setLoading: (isLoading) => loading.push(isLoading),
-        }),
+      expectKept(run, 'text');
+      rule(
+        run.shown.includes('results of A'),
+        'The results were never shown. The caller edited its query after ask returned, but only another call to ask makes a request stale.',
       );
-      return Promise.all(asks.map((ask) => ask(query)));
-    },
-    { ifStuck: cause },
-  );
-
-  resultOf(call);
-  expectThat(
-    boxes.map(({ shown }) => shown),
-    `That is what each of the two views was shown. ${cause}`,
-  ).toEqual([[['search 1']], [['search 2']]]);
-  rule(
-    boxes.every(({ loading }) => loading.some(Boolean) && !loading.at(-1)),
-    `Each box should switch its own view's loading on, and off again. ${cause}`,
-  );
-});
-
-test('leaves no timer behind', async () => {
-  for (const ending of [{}, { fails: offline }]) {
-    const { played } = await ask([
-      { text: 'bu', at: 0, ms: 50 },
-      { text: 'budget', at: 10, ms: 10, ...ending },
-    ]);
-
-    expectNothingLeft(played);
-  }
-});
-
-test('passes on any query, no results, and any failure, falsy ones too', async () => {
-  for (const text of [' ', '0', ' Budget ']) expectContractKept(await ask([{ text, ms: 10 }]));
-  expectContractKept(await ask([{ text: 'budget', tags: ['Wiki', '', 'Wiki'], ms: 10 }]));
-  expectContractKept(await ask([{ text: 'budget', tags: [], ms: 10 }], 'tags'));
-  expectContractKept(await ask([{ text: 'budget', ms: 10, gives: [] }]));
-  expectContractKept(await ask([{ text: '', tags: [] }]));
-  expectContractKept(await ask([{ text: 'budget', ms: 10, gives: ['Q2', '', 'Q1', 'Q2'] }]));
-  const many = range(120).map((index) => `Item ${(index * 7) % 100}`);
-  expectContractKept(await ask([{ text: many.join(), tags: many, ms: 10, gives: many }]));
-  const stockErrors = [new DOMException('gave up', 'AbortError'), new TypeError('fetch failed')];
-  for (const fails of [...falsyValues, ...stockErrors, ['a list']]) {
-    expectContractKept(await ask([{ text: 'budget', ms: 10, fails }]));
-  }
-});
-
-test('keeps the contract when only the tags change', async () => {
-  const plans = [['wiki'], ['docs', 'wiki'], []].map((tags, index) => ({
-    text: 'budget',
-    tags,
-    at: index * 10,
-    ms: 15,
-  }));
-
-  expectContractKept(await ask(plans, 'both'));
-});
-
-test('searches and shows again when a query is repeated and ends the same way', async () => {
-  for (const ending of [{ gives: ['Budget 2026'] }, { fails: offline }]) {
-    for (const at of [20, 0]) {
-      const plan = { text: 'budget', ms: 10, microtasks: 0, ...ending };
-
-      expectContractKept(await ask([plan, { ...plan, at }]));
     }
-  }
+  });
+
+  test("keeps the tags that were asked too, and leaves the caller's query alone", async () => {
+    const run = await ask([{ text: 'budget', ms: 10 }], 'tags');
+
+    expectKept(run, 'tags', 'input', 'outcome');
+  });
 });
 
-test('waits for the latest search, however long it takes', async () => {
-  const run = await ask([{ text: 'budget', ms: 600_000 }]);
-
-  expectThat(
-    run.shown,
-    'That is what the view was shown. Do you give up on a slow search? There is no time limit.',
-  ).toEqual(['results of A']);
-});
-
-test('keeps the contract when a whole phrase is typed before any search ends', async () => {
-  const phrase = 'budget plan';
-  const keystrokes = range(phrase.length).map((index) => ({
-    text: phrase.slice(0, index + 1),
-    at: index,
-    ms: 30,
-  }));
-
-  expectContractKept(await ask(keystrokes, 'both'));
-});
-
-test('keeps the contract when a new request lands just as the old search ends', async () => {
-  for (const microtasks of range(12)) {
+describe('step 2, loading', () => {
+  test('is loading until the search ends, whether it succeeds or fails', async () => {
     for (const ending of [{}, { fails: offline }]) {
-      expectContractKept(
-        await ask([
-          { text: 'bu', ms: 10, microtasks: 0, ...ending },
-          { text: 'budget', at: { ms: 10, microtasks }, ms: 10 },
-        ]),
-      );
+      expectKept(await ask([{ text: 'budget', at: 10, ms: 10, ...ending }]), 'loading');
     }
-  }
+  });
+
+  test('is loading until the latest request ends, whenever a stale one does', async () => {
+    for (const ms of [20, 80]) {
+      const run = await ask([
+        { text: 'bu', at: 0, ms },
+        { text: 'budget', at: 10, ms: 40 },
+      ]);
+
+      expectKept(run, 'loading');
+    }
+  });
 });
 
-test('keeps the contract for every pair of requests, together, overlapping or apart', async () => {
-  const kinds = (): Plan[] => [
-    { text: 'budget', ms: 20 },
-    { text: 'budget', ms: 20, fails: new Error('index offline') },
-    { text: 'rota', ms: 0 },
-    { text: 'rota', throws: new Error('bad query') },
-    { text: '' },
-  ];
-  for (const at of [10, 0, 30]) {
-    for (const [first, second] of allLists(range(kinds().length), 2)) {
-      // Within one turn, only the tags can tell two searches for the same text apart.
-      const tags = at === 0 ? ['docs'] : undefined;
-      expectContractKept(await ask([kinds()[first], { ...kinds()[second], at, tags }], 'both'));
-    }
-  }
-});
+describe('step 3, empty text', () => {
+  test('shows no results for empty text, without searching', async () => {
+    expectKept(await ask([{ text: '', tags: [] }]), 'search', 'outcome', 'loading');
+  });
 
-test('keeps the contract for three requests that end in any order', async () => {
-  const texts = ['budget', 'rota', 'budget'];
-  // In the last two, one request is over before the third is asked.
-  for (const ends of [...allOrders([30, 40, 50]), [40, 40, 40], [40, 15, 50], [15, 40, 50]]) {
-    for (const failing of [undefined, ...range(3)]) {
-      const plans = texts.map((text, index) => ({
-        text,
-        at: index * 10,
-        ms: ends[index] - index * 10,
-        ...(index === failing && { fails: offline }),
-      }));
-      expectContractKept(await ask(plans, 'both'));
-    }
-  }
-});
-
-test('keeps the contract when searches end in one turn, with a new request among them', async () => {
-  for (const { things, event, choose } of schedules({ things: [2, 4], seeded: 10 })) {
-    const earlier = things.map((thing, index) => ({
-      ...workFor(thing, index),
-      text: choose(['budget'.slice(0, index + 1), 'budget']),
-      tags: [`tag ${index}`],
-    }));
-    const newcomers = choose<Plan[]>([
-      [],
-      [{ text: 'budget', at: event, ms: 10 }],
-      [{ text: 'budget', at: event, ms: 0 }],
-      [{ text: 'rota', at: event, throws: offline }],
-      [{ text: '', at: event }],
+  test('clears the results for empty text, and they stay cleared', async () => {
+    const run = await ask([
+      { text: 'budget', at: 0, ms: 50 },
+      { text: '', at: 10 },
     ]);
 
-    expectContractKept(await ask([...earlier, ...newcomers], 'both'));
-  }
+    expectKept(run, 'search', 'stale', 'outcome', 'loading');
+  });
+});
+
+describe('step 4, fine print', () => {
+  test('resolves the promise from ask, whether the request won, failed or went stale', async () => {
+    for (const ending of [{}, { fails: offline }]) {
+      const run = await ask([
+        { text: 'bu', at: 0, ms: 50, ...ending },
+        { text: 'budget', at: 10, ms: 10, ...ending },
+      ]);
+
+      expectKept(run, 'promise');
+    }
+  });
+
+  test('treats a search that throws like one that rejects', async () => {
+    const run = await ask([
+      { text: 'bu', ms: 50 },
+      { text: 'budget', at: 10, throws: offline },
+    ]);
+
+    expectThat(
+      run.shown,
+      'That is what the view was shown. search threw before it returned a promise. Is the call itself inside your try block?',
+      run.lastSearch,
+    ).toEqual(['error of B']);
+    expectKept(run, 'loading', 'promise');
+  });
+
+  test('shares nothing between two search boxes', async () => {
+    const timeline = new Timeline(
+      'two search boxes with one search function, asked the same query',
+    );
+    const query: Query = { text: 'budget', tags: [] };
+    let searches = 0;
+    const search = () => {
+      const name = `search ${++searches}`;
+      return timeline.work(name, searches * 10, () => [name]);
+    };
+    const boxes = range(2).map(() => ({ shown: [] as unknown[], loading: [] as boolean[] }));
+    const cause = 'Is any of your state declared outside createSearchBox?';
+
+    const call = await play(
+      () => {
+        const asks = boxes.map(({ shown, loading }) =>
+          kata.createSearchBox(search, {
+            showError: (_, error) => shown.push(error),
+            showResults: (_, results) => shown.push(results),
+            setLoading: (isLoading) => loading.push(isLoading),
+          }),
+        );
+        return Promise.all(asks.map((ask) => ask(query)));
+      },
+      { ifStuck: cause },
+    );
+
+    resultOf(call);
+    expectThat(
+      boxes.map(({ shown }) => shown),
+      `That is what each of the two views was shown. ${cause}`,
+      'shared state',
+    ).toEqual([[['search 1']], [['search 2']]]);
+    rule(
+      boxes.every(({ loading }) => loading.some(Boolean) && !loading.at(-1)),
+      `Each box should switch its own view's loading on, and off again. ${cause}`,
+      'shared state',
+    );
+  });
+
+  test('tells requests and boxes apart, though they share a promise and a view', async () => {
+    const timeline = new Timeline('every search gives the very same promise');
+    const searching = timeline.work('search', 10, () => ['Q1 plan']);
+    const search = () => searching;
+    const texts: string[] = [];
+    const view = {
+      setLoading: () => {},
+      showError: () => {},
+      showResults: ({ text }: Query) => texts.push(text),
+    };
+
+    await play(() => {
+      const [first, second] = range(2).map(() => kata.createSearchBox(search, view));
+      return Promise.all([
+        first({ text: 'bu', tags: [] }),
+        first({ text: 'budget', tags: [] }),
+        second({ text: 'rota', tags: [] }),
+      ]);
+    });
+
+    expectThat(
+      texts.toSorted(),
+      "Those queries' results were shown. One box was asked for 'bu' and 'budget', and another for 'rota'. Does each request have a mark of its own, and each box its own state?",
+    ).toEqual(['budget', 'rota']);
+  });
+
+  test('keeps the contract when the search itself asks again', async () => {
+    for (const outer of [{ ms: 10 }, { throws: offline }]) {
+      for (const inner of [{ text: 'budget', ms: 20 }, { text: '' }]) {
+        expectContractKept(
+          await ask([
+            { text: 'bu', ...outer },
+            { ...inner, isNested: true },
+          ]),
+        );
+      }
+    }
+  });
+
+  test('leaves no timer behind', async () => {
+    for (const ending of [{}, { fails: offline }]) {
+      const { played } = await ask([
+        { text: 'bu', at: 0, ms: 50 },
+        { text: 'budget', at: 10, ms: 10, ...ending },
+      ]);
+
+      expectNothingLeft(played);
+    }
+  });
+
+  test('passes on any query, no results, and any failure, falsy ones too', async () => {
+    for (const text of [' ', '0', ' Budget ']) expectContractKept(await ask([{ text, ms: 0 }]));
+    expectContractKept(await ask([{ text: 'budget', tags: ['Wiki', '', 'Wiki'], ms: 10 }]));
+    expectContractKept(await ask([{ text: 'budget', tags: [], ms: 10 }], 'tags'));
+    expectContractKept(await ask([{ text: 'budget', ms: 10, gives: [] }]));
+    expectContractKept(await ask([{ text: '', tags: [] }], 'tags'));
+    expectContractKept(await ask([{ text: 'budget', throws: undefined }]));
+    expectContractKept(await ask([{ text: 'budget', ms: 10, gives: ['Q2', '', 'Q1', 'Q2'] }]));
+    const many = range(120).map((index) => `Item ${(index * 7) % 100}`);
+    expectContractKept(await ask([{ text: many.join(), tags: many, ms: 10, gives: many }]));
+    const stockErrors = [new DOMException('gave up', 'AbortError'), new TypeError('fetch failed')];
+    for (const fails of [...falsyValues, ...stockErrors, ['a list']]) {
+      expectContractKept(await ask([{ text: 'budget', ms: 0, fails }]));
+    }
+  });
+
+  test('keeps the contract when only the tags change', async () => {
+    const plans = [['wiki'], ['docs', 'wiki'], []].map((tags, index) => ({
+      text: 'budget',
+      tags,
+      at: index * 10,
+      ms: 15,
+    }));
+
+    expectContractKept(await ask(plans, 'both'));
+  });
+
+  test('searches and shows again when a query is repeated and ends the same way', async () => {
+    for (const ending of [{ gives: ['Budget 2026'] }, { fails: offline }]) {
+      for (const at of [20, 0]) {
+        const plan = { text: 'budget', ms: 10, microtasks: 0, ...ending };
+
+        expectContractKept(await ask([plan, { ...plan, at }]));
+      }
+    }
+  });
+
+  test('waits for the latest search, however long it takes', async () => {
+    const run = await ask([{ text: 'budget', ms: 600_000 }]);
+
+    expectThat(
+      run.shown,
+      'That is what the view was shown. Do you give up on a slow search? There is no time limit.',
+    ).toEqual(['results of A']);
+  });
+
+  test('keeps the contract when a whole phrase is typed before any search ends', async () => {
+    const phrase = 'budget plan';
+    const keystrokes = range(phrase.length).map((index) => ({
+      text: phrase.slice(0, index + 1),
+      at: index,
+      ms: 30,
+    }));
+
+    expectContractKept(await ask(keystrokes, 'both'));
+  });
+
+  test('keeps the contract when a new request lands just as the old search ends', async () => {
+    for (const microtasks of range(12)) {
+      for (const ending of [{}, { fails: offline }]) {
+        expectContractKept(
+          await ask([
+            { text: 'bu', ms: 10, microtasks: 0, ...ending },
+            { text: 'budget', at: { ms: 10, microtasks }, ms: 10 },
+          ]),
+        );
+      }
+    }
+  });
+
+  test('keeps the contract for every pair of requests, together, overlapping or apart', async () => {
+    const kinds = (): Plan[] => [
+      { text: 'budget', ms: 20 },
+      { text: 'budget', ms: 20, fails: new Error('index offline') },
+      { text: 'rota', ms: 0 },
+      { text: 'rota', throws: new Error('bad query') },
+      { text: '' },
+    ];
+    for (const at of [10, 0, 30]) {
+      for (const [first, second] of allLists(range(kinds().length), 2)) {
+        // A first request that ends at once is as far apart at 10 ms as at 30.
+        if (at === 30 && !kinds()[first].ms) continue;
+        // Within one turn, only the tags can tell two searches for the same text apart.
+        const tags = at === 0 ? ['docs'] : undefined;
+        expectContractKept(await ask([kinds()[first], { ...kinds()[second], at, tags }], 'both'));
+      }
+    }
+  });
+
+  test('keeps the contract for three requests that end in any order', async () => {
+    const texts = ['budget', 'rota', 'budget'];
+    // In the last two, one request is over before the third is asked.
+    for (const ends of [...allOrders([30, 40, 50]), [40, 40, 40], [40, 15, 50], [15, 40, 50]]) {
+      for (const failing of [[], [0, 2], [1]] as number[][]) {
+        const plans = texts.map((text, index) => ({
+          text,
+          at: index * 10,
+          ms: ends[index] - index * 10,
+          ...(failing.includes(index) && { fails: offline }),
+        }));
+        expectContractKept(await ask(plans, 'both'));
+      }
+    }
+  });
+
+  test('keeps the contract when searches end in one turn, with a new request among them', async () => {
+    for (const { things, event, choose } of schedules({ things: [2, 4], seeded: 7 })) {
+      const earlier = things.map((thing, index): Plan => ({
+        ...(workFor(thing, index) as Omit<Work, 'gives'>),
+        text: choose(['budget'.slice(0, index + 1), 'budget']),
+        tags: [`tag ${index}`],
+      }));
+      const newcomers = choose<Plan[]>([
+        [],
+        [{ text: 'budget', at: event, ms: 10 }],
+        [{ text: 'budget', at: event, ms: 0 }],
+        [{ text: 'rota', at: event, throws: offline }],
+        [{ text: '', at: event }],
+      ]);
+
+      expectContractKept(await ask([...earlier, ...newcomers], 'both'));
+    }
+  });
 });

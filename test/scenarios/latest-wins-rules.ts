@@ -1,14 +1,17 @@
 import type { Query } from 'katas/08-latest-wins/latest-wins';
 import {
   expectNothingLeft,
+  here,
   isLate,
   isSameList,
   type Outcome,
   resultOf,
   rule,
   show,
+  type Where,
 } from '../support';
 import type { Request, Run } from './latest-wins';
+import { callingLine, introduced } from './spots';
 
 /** The contract's clauses, in the order that they are reported. */
 const clauses = [
@@ -34,8 +37,8 @@ export function expectKept({ judge }: Run, ...chosen: Clause[]): void {
   const { breaches, crashed } = judge;
   const breach = chosen.map((clause) => breaches.get(clause)).find(Boolean);
   // Such an error is the likelier cause, so it is shown first.
-  if (breach && crashed) resultOf(crashed, breach);
-  rule(breach === undefined, breach ?? '');
+  if (breach && crashed) resultOf(crashed, breach.message);
+  rule(breach === undefined, breach?.message ?? '', breach?.where);
 }
 
 export function expectContractKept(run: Run): void {
@@ -46,7 +49,7 @@ export function expectContractKept(run: Run): void {
 /** Watches one search box, and notes each breach of the contract. */
 export class Judge {
   /** The first breach of each clause. */
-  readonly breaches = new Map<Clause, string>();
+  readonly breaches = new Map<Clause, { message: string; where?: Where }>();
   /** The queries that the search and the view were given. They are read again at the end. */
   readonly #kept: { request: Request; query: Query; by: string }[] = [];
   readonly #forms = new Set<Form>();
@@ -73,16 +76,19 @@ export class Judge {
         this.#breach(
           'promise',
           `For ${name}, ask failed with ${show(call.reason)}\nIt should always resolve: a failure goes to the view, or nowhere if it is stale.`,
+          call,
         );
       } else if (isLate(call?.at, endedAt)) {
         this.#breach(
           'promise',
           `${name} ended at ${endedAt} ms, but its promise from ask was still pending. It must resolve by then, stale or not.`,
+          call,
         );
       } else if ((call?.at ?? 0) < Math.min(endedAt, staleAt)) {
         this.#breach(
           'promise',
           `For ${name}, ask resolved at ${call?.at} ms, while its search was under way and still wanted. Is the search awaited, or its promise returned?`,
+          call,
         );
       }
     }
@@ -105,6 +111,7 @@ export class Judge {
     this.#breach(
       'outcome',
       `${method} was given ${show(value)}, which is not what a search ${method === 'showError' ? 'failed' : 'resolved'} with. Show the search's own outcome, unchanged, once it has come, and nothing else.`,
+      callingLine(),
     );
   }
 
@@ -114,13 +121,14 @@ export class Judge {
       this.#breach(
         'stale',
         `The view was shown the ${what}, though ${latest.name} had been asked by then. ${staleCause(request, this.asked, query)}`,
+        request.lines.shown,
       );
     }
     if (request.timesShown > 1) this.#breach('outcome', `The view was shown the ${what} twice.`);
   }
 
   /** What must hold whenever a turn of the event loop ends. */
-  checkEndOfTurn(now: number, isLoading: boolean): void {
+  checkEndOfTurn(now: number, isLoading: boolean, setAt: Where | undefined): void {
     const latest = this.asked.at(-1);
     if (latest && isLoading) latest.wasLoading = true;
     const waiting = this.asked.find(({ isSearched, hasEnded }) => !isSearched && !hasEnded);
@@ -140,12 +148,14 @@ export class Judge {
       this.#breach(
         'loading',
         `Loading was off at ${now} ms, while ${latest.name} was under way. ${loadingOffCause(this.asked, now)}`,
+        introduced('Loading was last set here:', setAt),
       );
     }
     if ((!latest || latest.hasEnded) && isLoading) {
       this.#breach(
         'loading',
         `Loading was on at ${now} ms, though the latest request was not under way. Switch it off however that request ends, without waiting for stale ones.`,
+        introduced('Loading was last set here:', setAt),
       );
     }
   }
@@ -155,7 +165,7 @@ export class Judge {
     this.#kept.push({ request, query, by });
   }
 
-  #checkQuery({ name, asked }: Request, query: Query | undefined, by: string): void {
+  #checkQuery({ name, asked, lines }: Request, query: Query | undefined, by: string): void {
     const clause =
       query?.text !== asked.text ? 'text' : !isSameList(query.tags, asked.tags) && 'tags';
     if (!clause) return;
@@ -170,11 +180,15 @@ export class Judge {
     this.#breach(
       clause,
       `The query given to ${by} is not the one that ${name} asked.\nAsked: ${show(asked)}\nReads: ${show(query)}\n\n${cause}`,
+      (clause === 'tags' &&
+        isCallers &&
+        introduced("Your code took the caller's tags here:", lines.tags)) ||
+        introduced(`${by} was given it here:`, by === 'search' ? lines.search : lines.shown),
     );
   }
 
   /** Checks it now, and again when all is over. */
-  checkForm(form: Form): void {
+  checkForm(form: Form, touchedAt?: Where): void {
     this.#forms.add(form);
     const { query, tags, contents } = form;
     const isIntact =
@@ -186,12 +200,13 @@ export class Judge {
       this.#breach(
         'input',
         "The caller's query was changed or frozen. It is theirs: work on a copy.",
+        introduced('Your code last touched its tags here:', touchedAt),
       );
     }
   }
 
-  #breach(clause: Clause, message: string): void {
-    if (!this.breaches.has(clause)) this.breaches.set(clause, message);
+  #breach(clause: Clause, message: string, where: Where | undefined = here()): void {
+    if (!this.breaches.has(clause)) this.breaches.set(clause, { message, where });
   }
 }
 

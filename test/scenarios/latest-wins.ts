@@ -2,6 +2,8 @@ import type { Ask, Query, Search, View } from 'katas/08-latest-wins/latest-wins'
 import {
   afterThisTurn,
   atMoment,
+  here,
+  isProbed,
   isSameList,
   type Moment,
   observe,
@@ -13,9 +15,11 @@ import {
   show,
   sleep,
   Timeline,
+  type Where,
 } from '../support';
 import { type Ending, failureOf, isFailing, nameOf, performOn } from './fake-work';
 import { type Form, Judge } from './latest-wins-rules';
+import { callingLine } from './spots';
 
 type CreateSearchBox = (search: Search, view: View) => Ask;
 
@@ -29,6 +33,8 @@ export interface Plan extends Ending {
   ms?: number;
   /** With this, its search ends so many microtasks into a turn that it shares with all else due then. */
   microtasks?: number;
+  /** It is asked by the search of the request before it, before that search returns. */
+  isNested?: boolean;
   gives?: string[];
 }
 
@@ -52,12 +58,16 @@ export interface Request {
   call?: Outcome<void>;
   /** Whether a turn has ended with loading on for it. */
   wasLoading?: boolean;
+  /** The lines that called `search` for it, showed its outcome, and last touched the caller's tags. */
+  lines: Partial<Record<'search' | 'shown' | 'tags', Where>>;
 }
 
 export interface Run {
   played: Played<void>;
   /** What the view was shown, such as "results of A" or "error of B". */
   shown: string[];
+  /** The line that last called `search`. */
+  lastSearch?: Where;
   judge: Judge;
 }
 
@@ -71,7 +81,7 @@ export async function runAsks(
   const played = await play(() => user.use(createSearchBox), { label: '' });
   if (played.status === 'rejected') throw played.reason;
   user.judge.lookBack();
-  return { played, shown: user.shown, judge: user.judge };
+  return { played, shown: user.shown, lastSearch: user.lastSearch, judge: user.judge };
 }
 
 function requestFor(plan: Plan, index: number): Request {
@@ -89,6 +99,7 @@ function requestFor(plan: Plan, index: number): Request {
     isSearched: false,
     hasEnded: isEmpty,
     timesShown: 0,
+    lines: {},
   };
 }
 
@@ -106,7 +117,19 @@ function write(form: Form, contents: Query): void {
   form.contents = contents;
 }
 
-function describeAsk({ name, plan: { text, at } }: Request): string {
+/** Notes the line that reads or replaces the caller's tags, until the function returned is called. */
+function watchTags({ query }: Form, { lines }: Request): () => void {
+  let { tags } = query;
+  const note = (value: string[]): string[] => {
+    lines.tags = here();
+    return (tags = value);
+  };
+  Reflect.defineProperty(query, 'tags', { get: () => note(tags), set: note });
+  return () => Reflect.defineProperty(query, 'tags', { value: tags, writable: true });
+}
+
+function describeAsk({ name, plan: { text, at, isNested } }: Request): string {
+  if (isNested) return `that search asks for ${show(text)}, as ${name}`;
   const when = typeof at === 'object' ? ` in microtask ${at.microtasks} at ${at.ms} ms` : '';
   return `${name} asks for ${show(text)}${when}`;
 }
@@ -116,6 +139,7 @@ const timeOf = ({ at = 0 }: Plan): number => (typeof at === 'object' ? at.ms : a
 /** Plays the caller, the search and the view, and tells the judge what happens. */
 class User {
   readonly shown: string[] = [];
+  lastSearch: Where | undefined;
   readonly judge: Judge;
   readonly #timeline: Timeline;
   readonly #requests: Request[];
@@ -123,6 +147,8 @@ class User {
   readonly #asked: Request[] = [];
   readonly #form = newForm();
   #isLoading = false;
+  #loadingSetAt: Where | undefined;
+  #askNested: ((request: Request) => void) | undefined;
 
   constructor(
     plans: readonly Plan[],
@@ -138,6 +164,7 @@ class User {
     const ask = createSearchBox((query) => this.#search(query), {
       setLoading: (isLoading) => {
         this.#isLoading = isLoading;
+        this.#loadingSetAt = callingLine();
         afterThisTurn(this.#inspect);
       },
       showResults: (query, results) => this.#show(query, results, false),
@@ -148,6 +175,7 @@ class User {
       'createSearchBox should return a function, ask. It is not async.',
     );
 
+    this.#askNested = (request) => this.#ask(ask, request);
     for (const [at, requests] of this.#byTime()) {
       const askAll = (): void => requests.forEach((request) => this.#ask(ask, request));
       if (typeof at === 'object') atMoment(at, askAll);
@@ -160,7 +188,7 @@ class User {
   /** Requests with the same time are asked one straight after the other. */
   #byTime(): Map<number | Moment, Request[]> {
     const byTime = new Map<number | Moment, Request[]>();
-    for (const request of this.#requests) {
+    for (const request of this.#requests.filter(({ plan }) => !plan.isNested)) {
       const { at = 0 } = request.plan;
       byTime.set(at, [...(byTime.get(at) ?? []), request]);
     }
@@ -178,12 +206,14 @@ class User {
       request.endedAt = this.#timeline.mark(`request ${request.name}`, 'empty').start;
     }
 
+    const stopWatching = isProbed() ? watchTags(form, request) : undefined;
     request.call = observe(() => {
       const promise = ask(form.query);
       this.judge.checkReturned(promise);
       return promise;
     });
-    this.judge.checkForm(form);
+    stopWatching?.();
+    this.judge.checkForm(form, request.lines.tags);
     if (this.edit) {
       write(form, {
         text: this.edit === 'tags' ? request.asked.text : 'edited later',
@@ -207,7 +237,13 @@ class User {
     }
     const { name, plan } = request;
     request.isSearched = true;
+    const { tags } = request.lines;
+    this.lastSearch = request.lines.search = here();
     this.judge.keep(request, query, 'search');
+    // The judge's own reading of the tags is no line of the answer's.
+    request.lines.tags = tags;
+    const next = this.#requests.at(this.#requests.indexOf(request) + 1);
+    if (next?.plan.isNested) this.#askNested?.(next);
 
     const finish = (): string[] => {
       Object.assign(request, { hasEnded: true, endedAt: this.#timeline.now() });
@@ -235,10 +271,12 @@ class User {
     const what = `${isError ? 'error' : 'results'} of ${request.name}`;
     this.shown.push(what);
     this.#timeline.mark('view', what);
+    request.lines.shown = callingLine();
     this.judge.keep(request, query, method);
     request.timesShown++;
     this.judge.checkShown(request, what, query);
   }
 
-  readonly #inspect = (): void => this.judge.checkEndOfTurn(this.#timeline.now(), this.#isLoading);
+  readonly #inspect = (): void =>
+    this.judge.checkEndOfTurn(this.#timeline.now(), this.#isLoading, this.#loadingSetAt);
 }
