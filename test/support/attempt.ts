@@ -1,4 +1,5 @@
 import type { Attempt } from '../../tools/harness/referee/attempt';
+import type { Act } from '../../tools/harness/trace/syntax';
 import type { Where } from '../../tools/harness/trace/tracing';
 
 /** The referee's record of the spec that is running. */
@@ -39,6 +40,11 @@ export function here(): Where | undefined {
 /** Like `here`, but the await that the learner's code reached last, whether or not it is over. */
 export function lastAwait(): Where | undefined {
   return attempt().tracing?.lastAwait();
+}
+
+/** Like `here`, with what led there: the last change to a variable, or the last `if`. */
+export function hereAfter(act: Act): Where | undefined {
+  return attempt().tracing?.hereAfter(act);
 }
 
 /** Whether this is the second run of a spec, with probes in the answer. */

@@ -1,6 +1,7 @@
 export type { Where } from '../../tools/harness/trace/tracing';
 export {
   here,
+  hereAfter,
   isProbed,
   lastAwait,
   loadAnswer,

@@ -2,6 +2,7 @@
 import type { Site } from './probes';
 import type { Frame, Listener, Recorder } from './recorder';
 import type { Slip } from './slips';
+import type { Act } from './syntax';
 import type { Step } from './trace';
 
 export interface Spot {
@@ -21,6 +22,8 @@ export class Pointer implements Listener {
   readonly #makers = new WeakMap<object, Spot>();
   /** The last statement that wrote to each variable, oldest first. */
   readonly #writers = new Map<string, Site>();
+  /** The last two lines of each kind, newest first. The newest may be the one that is running. */
+  readonly #acts: Record<Act, Site[]> = { change: [], check: [] };
   #first: Site | undefined;
   #last: Site | undefined;
   #lastCatch: Site | undefined;
@@ -37,6 +40,10 @@ export class Pointer implements Listener {
     if (kind === 'statement') this.#first ??= site;
     if (site.role === 'catch') this.#lastCatch = site;
     if (kind === 'pause' && site.role !== 'yield') this.#lastAwait = site;
+    if (kind === 'statement' && site.act) {
+      const before = this.#acts[site.act].find(({ line }) => line !== site.line);
+      this.#acts[site.act] = before ? [site, before] : [site];
+    }
     this.#last = site;
     for (const name of site.writes ?? []) {
       this.#writers.delete(name);
@@ -62,6 +69,15 @@ export class Pointer implements Listener {
     return awaits.length > 0
       ? this.#spot(`${when} code was paused here:`, awaits.reverse())
       : this.#spot('Your code had last run here:', [this.#last]);
+  }
+
+  /** The line that is running, after the last other one that made a change, or a check. */
+  hereAfter(act: Act): Spot {
+    const running = this.recorder().stack.at(-1)?.site;
+    const earlier = this.#acts[act].find(({ line }) => line !== running?.line);
+    return running && earlier
+      ? this.#spot(`Your code made a ${act}, and then did that, here:`, [earlier, running])
+      : this.here();
   }
 
   /** For a call that has just settled: where its value was made, or else where it ended. */

@@ -11,6 +11,8 @@ import {
 import { fullAncestor } from 'acorn-walk';
 import { guardCall, Insertions } from '../referee/guard-calls';
 import {
+  type Act,
+  actOf,
   type FunctionNode,
   isFunction,
   isGenerated,
@@ -30,6 +32,7 @@ export interface Site {
   variables?: string[];
   reads?: string[];
   writes?: string[];
+  act?: Act;
   /** The part of a try statement that it is in, within its own function. */
   within?: 'try' | 'catch' | 'finally';
   role?: 'top level' | 'async function' | 'yield' | 'catch' | 'result dropped';
@@ -141,7 +144,8 @@ class Prober {
       silentStatements.test(node.type) || 'directive' in node || parent.type === 'LabeledStatement';
     if (isSilent || !(isInList || isBranch)) return;
     const role = parent.type === 'Program' ? 'top level' : undefined;
-    const probe = `${this.#probe('statement', node, path.slice(0, -1), { writes: namesWrittenBy(node), role })});`;
+    const details = { writes: namesWrittenBy(node), act: actOf(node), role } as const;
+    const probe = `${this.#probe('statement', node, path.slice(0, -1), details)});`;
     this.edits.wrap(node, isInList ? probe : `{${probe}`, isInList ? '' : '}');
   }
 

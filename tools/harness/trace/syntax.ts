@@ -96,6 +96,15 @@ export function namesWrittenBy(node: AnyNode): string[] {
   return name ? [name] : [];
 }
 
+/** A statement that changes a variable which already exists, or an `if`. */
+export type Act = 'change' | 'check';
+
+export function actOf(node: AnyNode): Act | undefined {
+  if (node.type === 'IfStatement') return 'check';
+  const isChange = node.type === 'ExpressionStatement' && namesWrittenBy(node).length > 0;
+  return isChange ? 'change' : undefined;
+}
+
 export function namesReadBy(node: Expression): string[] {
   const names: string[] = [];
   simple(node, { Identifier: ({ name }) => names.push(name) });

@@ -8,6 +8,7 @@ import { Pointer, type Spot } from './pointer';
 import type { Probed } from './probes';
 import { type Listener, Recorder } from './recorder';
 import { Slips } from './slips';
+import type { Act } from './syntax';
 import type { Trace } from './trace';
 
 /**
@@ -86,6 +87,10 @@ export class Tracing {
 
   here(): Spot | undefined {
     return this.recorder.isOn ? this.#pointer.here() : undefined;
+  }
+
+  hereAfter(act: Act): Spot | undefined {
+    return this.recorder.isOn ? this.#pointer.hereAfter(act) : undefined;
   }
 
   lastAwait(): Spot | undefined {
