@@ -102,6 +102,13 @@ export function performOn<T>(
   });
 }
 
+/** Calls back at a time in ms or at a moment, counted from now. At 0 it does so at once. */
+export function arriveAt(at: number | Moment, callback: () => void): void {
+  if (typeof at === 'object') atMoment(at, callback);
+  else if (at === 0) callback();
+  else setTimeout(callback, at);
+}
+
 /** Words for the arrivals that are too fine for the timeline to show. */
 export function describeArrivals(works: readonly QueuedWork[], handsOver: string): string {
   const phrases = [...new Set(works.map(({ at }) => at))].map((at = 0) => {

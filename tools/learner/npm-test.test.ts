@@ -119,3 +119,21 @@ test("the solutions are judged without touching the learner's files", async () =
   expect(await cli(starter, 'test-solutions')).toMatchObject({ code: 0 });
   expect(read(starter, fileOf('bounded-pool'))).toBe(stubOf('bounded-pool'));
 });
+
+test('an untouched repair kata shows its incident, and can be traced, before any edit', async () => {
+  const folder = newStarter(['token-refresh']);
+
+  const { output } = await npmTest(folder, '19');
+
+  expect(output).toMatch(/★ signs nobody out[^]*█[^]*not started[^]*npm run trace -- 19/);
+  expect((await cli(folder, 'trace', '19')).output).toMatch(
+    /● refresh 2 starts[^]*made a change[^]*│ cached = undefined;[^]*│ cached \?\?= server/,
+  );
+});
+
+test('an untouched repair kata that is not the next one shows no failure', async () => {
+  const { output } = await npmTest(newStarter(['bounded-pool', 'token-refresh']), '--all');
+
+  expect(output).toMatch(/· 19 token-refresh +\d+\/\d+ specs {2}not started/);
+  expect(output).not.toContain('✗');
+});

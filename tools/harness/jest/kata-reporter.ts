@@ -56,7 +56,7 @@ export class KataReporter implements Reporter {
       this.#shortfall = skippedNote;
     }
     const report = paragraphs(
-      ...rows.map(detailsOf),
+      ...rows.map((row) => detailsOf(row, row === this.#next)),
       table(rows),
       rows.some(({ isUnchanged }) => isUnchanged) &&
         paint('dim', 'What is unchanged was not run again. "npm test -- --all" runs everything.'),
@@ -70,8 +70,12 @@ export class KataReporter implements Reporter {
     return this.#shortfall === undefined ? undefined : new Error(this.#shortfall);
   }
 
+  get #next(): Row | undefined {
+    return this.#rows.find(({ verdict }) => verdict.status !== 'passed');
+  }
+
   #nextStep(): string {
-    const next = this.#rows.find(({ verdict }) => verdict.status !== 'passed');
+    const next = this.#next;
     if (!next) {
       const isWhole = this.#rows.length === course().katas.length && !this.config.testNamePattern;
       return paint('green', isWhole ? 'Every kata is green.' : 'All of these are green.');
@@ -101,8 +105,10 @@ function table(rows: readonly Row[]): string {
   return lines.join('\n');
 }
 
-function detailsOf({ kata, verdict, isPrivate }: Row): string {
-  if (verdict.status !== 'passed' && verdict.status !== 'not-started') {
+function detailsOf({ kata, verdict, isPrivate, isAssumed }: Row, isNext: boolean): string {
+  // A repair begins with its failure, so that is shown before any edit.
+  const isIncident = kata.kind === 'repair' && isNext && !isAssumed;
+  if (verdict.status !== 'passed' && (verdict.status !== 'not-started' || isIncident)) {
     return paragraphs(details(kata, verdict), !isPrivate && indent(stepBar(kata, verdict)));
   }
   const output = learnerOutput(verdict);

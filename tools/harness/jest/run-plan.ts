@@ -16,6 +16,8 @@ import { folders, inProject } from '../project';
 export interface Outcome {
   verdict: Verdict;
   isUnchanged?: boolean;
+  /** The answer is an untouched stub, so its verdict was given with no spec run. */
+  isAssumed?: boolean;
 }
 
 /** By spec file: what the environment or the plan found, for the reporter. */
@@ -53,6 +55,7 @@ export function planRun(tests: readonly Test[], config: Config.GlobalConfig): vo
       const failure = { cause: 'Not started.', lines: [] };
       const names = await (await engine()).specNames(kata);
       return {
+        isAssumed: true,
         verdict: verdictOn(
           answer,
           names.map((name) => ({

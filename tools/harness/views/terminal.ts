@@ -29,7 +29,8 @@ export function summaryLine(kata: Kata, progress: Progress, width: number = 0): 
 }
 
 export function whereToWork(kata: Kata): string {
-  return `  Read  ${kata.lessonPath}\n  Edit  ${kata.answerPath()}`;
+  const trace = kata.kind === 'repair' ? `  Run   npm run trace -- ${kata.number}\n` : '';
+  return `  Read  ${kata.lessonPath}\n${trace}  Edit  ${kata.answerPath()}`;
 }
 
 export function failureInFull(kata: Kata, spec: SpecResult): string {

@@ -54,7 +54,9 @@ export function verdictPanel(session: Session, hasKeys: boolean, note: string = 
   const { kata, verdict, nextKata } = session;
   if (!verdict) return wrap(printable(session.trouble ?? ''));
   if (verdict.status === 'not-started') {
-    return `Start with the lesson. Each save of your file is judged at once.\n\n${whereToWork(kata)}`;
+    return kata.kind === 'repair'
+      ? `Start with the bug report in the lesson. The spec below replays it.\n${whereToWork(kata)}\n\n${details(kata, verdict)}`
+      : `Start with the lesson. Each save of your file is judged at once.\n\n${whereToWork(kata)}`;
   }
   if (verdict.status !== 'passed') return details(kata, verdict, note);
 

@@ -40,6 +40,12 @@ test('judges each save, by rename too, and follows the learner to the next kata'
   );
 });
 
+test('opens an untouched repair kata on its incident', async () => {
+  const watcher = startCli(newStarter(['token-refresh']), ['start']);
+
+  expect(await watcher.until(/can wait/)).toMatch(/bug report[^]*★ signs nobody out/);
+});
+
 test('a save supersedes a run that is stuck, and type errors follow the verdict', async () => {
   const starter = newStarter(['bounded-pool']);
   const watcher = startCli(starter, ['start']);
