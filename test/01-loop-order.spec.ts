@@ -10,7 +10,7 @@ import {
   steps,
 } from './scenarios/loop-order-gaps';
 import { expectSameLabels, expectSameOrder } from './scenarios/loop-order-predictions';
-import { pointAt } from './scenarios/pointing';
+import { together } from './scenarios/places';
 import * as pristine from './stubs/01-loop-order/loop-order';
 import { here, isSameList, loadAnswer, rule, virtualClock, type Where } from './support';
 
@@ -52,7 +52,7 @@ async function checkPrediction(number: SnippetNumber): Promise<void> {
   rule(
     isSameList(fromYourCopy, actual),
     `snippet${number} has been changed, and no longer logs what it did. Undo that, or copy it back from test/stubs/01-loop-order/loop-order.ts.`,
-    pointAt(
+    together(
       'These labels came out of their places:',
       ...lines.filter((_, at) => fromYourCopy[at] !== actual[at]).slice(0, 2),
     ),

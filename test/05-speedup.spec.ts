@@ -3,7 +3,7 @@ import { beforeEach, describe, expect, jest, test } from '@jest/globals';
 import type { Runner, Task, Timing } from 'katas/05-speedup/speedup';
 import { errorsOfEachKind } from './scenarios/errors';
 import { workFor } from './scenarios/fake-work';
-import { Changes } from './scenarios/pointing';
+import { Changes } from './scenarios/changes';
 import {
   clockFrom,
   handClock,

@@ -1,14 +1,21 @@
 // These specs use real threads, and so real timers: a fake clock cannot see another thread.
 // None of them measures time. Each `work` crosses as text, so it uses nothing from outside itself.
 import { types } from 'node:util';
-import { test } from '@jest/globals';
-import { exitWith, runHeldWork, runWork, shared, threadsStarted } from './scenarios/worker-offload';
+import { describe, test } from '@jest/globals';
+import {
+  exitWith,
+  runHeldWork,
+  type Run,
+  runWork,
+  shared,
+  threadsStarted,
+} from './scenarios/worker-offload';
 import {
   endingOf,
   expectFailure,
   expectNothingLeft,
-  expectThat,
   falsyValues,
+  lastAwait,
   loadAnswer,
   newCaller,
   observe,
@@ -16,13 +23,17 @@ import {
   resultOf,
   rule,
   show,
+  showOnFailure,
+  type Where,
 } from './support';
 
 const kata = loadAnswer<typeof import('katas/13-worker-offload/worker-offload')>();
 
 const userLeft = new Error('the user left');
+const likeAFailure = { ok: false, type: 'error', error: 'only data' };
+const errorAsResult = new Error('only data');
 const noReply = "Does the worker post its result, and is there a listener for 'message'?";
-const notAlone = 'That is call B. Does each call keep its worker in a variable of its own?';
+const notAlone = 'That is call C. Does each call keep its worker in a variable of its own?';
 const checkFirst =
   "The 'abort' event does not fire a second time. Check the signal first, and fail with signal.reason itself.";
 
@@ -39,13 +50,13 @@ const counting = shared(() =>
 const throwing = shared(() =>
   runWork(kata.runInWorker, {
     title: 'The work throws an error of its own class, named ParseError.',
-    work: (page: number) => {
+    work: () => {
       class ParseError extends Error {
         override name = 'ParseError';
       }
-      throw new ParseError(`no page ${page}`);
+      throw new ParseError('no page 7');
     },
-    input: 7,
+    input: undefined,
     ifStuck: "What the work throws arrives as the worker's 'error' event. Does that reject?",
   }),
 );
@@ -80,26 +91,51 @@ const aborting = shared(() =>
   }),
 );
 
-const twoCalls = shared(async () => {
-  const controller = newCaller();
-  let callA!: Outcome<unknown>;
+const holding = shared(() =>
+  runHeldWork(kata.runInWorker, {
+    title: 'The work goes on until the main thread has taken 3 turns beside it.',
+    turns: 3,
+    result: likeAFailure,
+    ifStuck: noReply,
+  }),
+);
+
+/** One call ends. Two more on its signal are aborted as they start, beside one on another signal. */
+const severalCalls = shared(async () => {
+  const caller = newCaller();
+  const first = await runHeldWork(
+    kata.runInWorker,
+    {
+      title: 'The work returns undefined.',
+      turns: 1,
+      result: undefined,
+      ifStuck: 'A message is a result, whatever it holds. Do you test its value?',
+    },
+    caller,
+  );
+  let aborted: Outcome<unknown>[] = [];
+  let pausedAt: Where | undefined;
   const run = await runHeldWork(
     (work, input, signal) => {
-      callA = observe(() => kata.runInWorker(work, input, controller.signal), 'call A');
-      const callB = kata.runInWorker(work, input, signal);
+      aborted = ['call A', 'call B'].map((label) =>
+        observe(() => kata.runInWorker(work, input, caller.signal), label),
+      );
+      const callC = kata.runInWorker(work, input, signal);
       // As any other user of the signal may.
-      controller.signal.onabort = null;
-      controller.abort(userLeft);
-      return callB;
+      caller.signal.onabort = null;
+      pausedAt = lastAwait();
+      caller.abort(null);
+      return callC;
     },
     {
-      title: 'Calls A and B are made together, with the same work and input. A is aborted at once.',
-      label: 'call B',
+      title: 'Three calls have one work and input. A and B share a signal, which aborts at once.',
+      label: 'call C',
       turns: 3,
+      result: errorAsResult,
       ifStuck: notAlone,
     },
   );
-  return { ...run, callA, signal: controller.signal };
+  return { ...run, first, aborted, pausedAt, signal: caller.signal };
 });
 
 const abortedBefore = (reason: unknown) =>
@@ -114,15 +150,24 @@ const abortedBefore = (reason: unknown) =>
     AbortSignal.abort(reason),
   );
 
+/** The line that made the call's error or, if it has none, the one at which it waited. */
+const whereFrom = ({ reason }: Outcome<unknown>, waitedAt?: Where) =>
+  types.isNativeError(reason) ? reason : waitedAt;
+
 /** An error that crosses between threads is a copy, so it is compared by what it says. */
-function expectError(call: Outcome<unknown>, wanted: string, pattern: RegExp, cause: string) {
+function expectError({ call, waitedAt }: Run, wanted: string, pattern: RegExp, cause: string) {
   const { reason } = call;
   const isError = typeof (reason as Partial<Error> | undefined)?.message === 'string';
   rule(
     isError && pattern.test(show(reason)),
     `The call should fail with ${wanted}\nIt ${endingOf(call)}\n\n${cause}`,
+    whereFrom(call, waitedAt),
   );
 }
+
+/** The call took its result for a failure. That is fine print, so only one spec reports it. */
+const misreadsResult = ({ status, reason }: Outcome<unknown>) =>
+  status === 'rejected' && show(reason).includes('only data');
 
 /** The abort comes only once the work is running on a worker. */
 function expectWorkBegan(call: Outcome<unknown>, signal: AbortSignal) {
@@ -130,140 +175,165 @@ function expectWorkBegan(call: Outcome<unknown>, signal: AbortSignal) {
   rule(signal.aborted, 'The work never ran on a worker, so there was nothing to abort.');
 }
 
-test('resolves with what the work returns', async () => {
-  const { call } = await counting();
+describe('step 1, the worker', () => {
+  test('resolves with what the work returns', async () => {
+    const { call, waitedAt } = await counting();
 
-  const result = resultOf(
-    call,
-    'Does the worker get work.toString() and the input as it is, not as JSON, and post the result back?',
-  );
-  rule(
-    show(result) === "Map(2) { 'plan' => 3, 'reply' => 2 }" && types.isMap(result),
-    `The call should resolve with Map(2) { 'plan' => 3, 'reply' => 2 }\nIt resolved with ${show(result)}\n\n` +
-      'Does the worker call the revived function with the input, and post what it returns as it is, not as JSON?',
-  );
-});
-
-test('★ runs the work on another thread, while the main thread keeps turning', async () => {
-  const { call } = await runHeldWork(kata.runInWorker, {
-    title: 'The work goes on until the main thread has taken 3 turns beside it.',
-    turns: 3,
-    ifStuck: noReply,
-  });
-
-  const ending = resultOf(call);
-  rule(
-    ending !== 'ran on the main thread',
-    'The work ran on the main thread, where it would hold up every request. A promise or a timer changes when it runs, not where. Is it called only inside a Worker?',
-  );
-  rule(
-    // A changed input is a smaller fault, which the first spec reports.
-    ending === 'let go' || ending === 'got a changed input',
-    `The main thread took no turns while the work ran, and the call resolved with ${show(ending)}. Do you wait for the worker in a loop, and not for its events?`,
-  );
-});
-
-test('rejects with the error that the work throws', async () => {
-  const { call } = await throwing();
-
-  expectError(
-    call,
-    'ParseError: no page 7',
-    /^ParseError: no page 7$/,
-    show(call.reason) === 'Error: no page 7'
-      ? "The message arrived, but not the name. postMessage and new Error(message) both drop a name of one's own. The worker's 'error' event keeps it."
-      : "It arrives as the worker's 'error' event. Is it passed on as it is, not wrapped or dropped?",
-  );
-});
-
-for (const { code, run } of exiting) {
-  test(`rejects when the worker exits with code ${code} and no result`, async () => {
-    const { call } = await run();
-
-    expectError(
+    const result = resultOf(
       call,
-      `an Error whose message holds the code, ${code}.`,
-      new RegExp(`(?<!\\d)${code}(?!\\d)`),
-      "An 'exit' event with no result before it is a failure, whatever its code.",
+      'Does the worker get work.toString() and the input as it is, not as JSON, and post the result back?',
+    );
+    rule(
+      show(result) === "Map(2) { 'plan' => 3, 'reply' => 2 }" && types.isMap(result),
+      `The call should resolve with Map(2) { 'plan' => 3, 'reply' => 2 }\nIt resolved with ${show(result)}\n\n` +
+        'Does the worker call the revived function with the input, and post what it returns as it is, not as JSON?',
+      waitedAt,
     );
   });
-}
 
-test('fails when the input cannot be cloned', async () => {
-  const { call } = await notCloneable();
+  test('★ runs the work on another thread, while the main thread keeps turning', async () => {
+    const { call, ranToItsEnd } = await holding();
 
-  expectError(
-    call,
-    "Node's DataCloneError.",
-    /^DataCloneError/,
-    'Hand the input to the worker as it is, and let that error through. JSON would drop the function without a word.',
-  );
+    if (!misreadsResult(call)) resultOf(call);
+    rule(
+      call.value !== 'ran on the main thread',
+      'The work ran on the main thread, where it would hold up every request. A promise or a timer changes when it runs, not where. Is it called only inside a Worker?',
+    );
+    rule(
+      // A changed input is a smaller fault, which the first spec reports.
+      (ranToItsEnd && call.at === 3) || call.value === 'got a changed input',
+      `The call resolved with ${show(call.value)} before the main thread had taken 3 turns beside the work. Do you wait for the worker's events, and not in a loop?`,
+    );
+  });
 });
 
-test('starts no thread when the signal has already aborted', async () => {
-  for (const reason of [userLeft, ...falsyValues]) {
-    const { call, signal } = await abortedBefore(reason);
+describe('step 2, failures', () => {
+  test('rejects with the error that the work throws', async () => {
+    const run = await throwing();
 
-    expectFailure(call, signal.reason, checkFirst);
-    rule(threadsStarted() === 0, 'A worker was started. Check the signal before new Worker().');
-  }
-});
+    expectError(
+      run,
+      'ParseError: no page 7',
+      /^ParseError: no page 7$/,
+      show(run.call.reason) === 'Error: no page 7'
+        ? "The message arrived, but not the name. postMessage and new Error(message) both drop a name of one's own. The worker's 'error' event keeps it."
+        : "It arrives as the worker's 'error' event. Is it passed on as it is, not wrapped or dropped?",
+    );
+  });
 
-test("rejects with the signal's reason when it aborts", async () => {
-  const { call, signal } = await aborting();
+  for (const { code, run } of exiting) {
+    test(`rejects when the worker exits with code ${code} and no result`, async () => {
+      const ended = await run();
 
-  expectWorkBegan(call, signal);
-  expectFailure(
-    call,
-    userLeft,
-    "Does an abort reject with signal.reason itself, and before the worker's 'exit' event can reject with something else?",
-  );
-});
-
-test('stops the running work when the signal aborts', async () => {
-  const { call, signal, ranToItsEnd } = await aborting();
-
-  expectWorkBegan(call, signal);
-  rule(
-    !ranToItsEnd,
-    'The work ran on after the abort. Rejecting stops nothing, and a busy worker reads no messages. Is worker.terminate() called at once?',
-  );
-});
-
-test('aborts one call as it starts, and leaves another alone', async () => {
-  const { callA, call: callB } = await twoCalls();
-
-  expectFailure(
-    callA,
-    userLeft,
-    'That is call A. Is there an await between your check of the signal and your listener, or state that the calls share? Listen with addEventListener: others may replace signal.onabort.',
-  );
-  expectThat(resultOf(callB, notAlone), notAlone).toBe('let go');
-});
-
-test('resolves with any result, even undefined', async () => {
-  const likeAFailure = { ok: false, type: 'error', error: 'only data' };
-  for (const result of [undefined, likeAFailure, new Error('a result like any other')]) {
-    const { call } = await runWork(kata.runInWorker, {
-      title: `The work returns ${show(result)}`,
-      work: (input) => input,
-      input: result,
-      ifStuck: 'A message is a result, whatever it holds. Do you test its value?',
+      expectError(
+        ended,
+        `an Error whose message holds the code, ${code}.`,
+        new RegExp(`(?<!\\d)${code}(?!\\d)`),
+        "An 'exit' event with no result before it is a failure, whatever its code.",
+      );
     });
+  }
 
+  test('fails when the input cannot be cloned', async () => {
+    const run = await notCloneable();
+
+    expectError(
+      run,
+      "Node's DataCloneError.",
+      /^DataCloneError/,
+      'Hand the input to the worker as it is, and let that error through. JSON would drop the function without a word.',
+    );
+  });
+});
+
+describe('step 3, abort', () => {
+  test('starts no thread when the signal has already aborted', async () => {
+    for (const reason of [userLeft, ...falsyValues]) {
+      const { call, signal } = await abortedBefore(reason);
+
+      rule(
+        threadsStarted() === 0,
+        `A worker was started, though the signal had aborted. ${checkFirst}`,
+        'the beginning',
+      );
+      expectFailure(call, signal.reason, checkFirst);
+    }
+  });
+
+  test("rejects with the signal's reason when it aborts", async () => {
+    const { call, signal } = await aborting();
+
+    expectWorkBegan(call, signal);
+    expectFailure(
+      call,
+      userLeft,
+      "Does an abort reject with signal.reason itself, and before the worker's 'exit' event can reject with something else?",
+    );
+  });
+
+  test('stops the running work when the signal aborts', async () => {
+    const { call, signal, ranToItsEnd } = await aborting();
+
+    expectWorkBegan(call, signal);
+    rule(
+      !ranToItsEnd,
+      'The work ran on after the abort. Rejecting stops nothing, and a busy worker reads no messages. Is worker.terminate() called at once?',
+    );
+  });
+});
+
+describe('step 4, fine print', () => {
+  test('resolves with any result, even undefined', async () => {
     const cause =
       'Keep "has a result arrived?" apart from "what is it?". A result may look like anything.';
-    expectThat(show(resultOf(call, cause)), cause).toBe(show(result));
-  }
-});
+    const expectResult = ({ call, timeline, waitedAt }: Run, result: unknown) => {
+      showOnFailure(() => timeline.depict());
+      rule(
+        call.status === 'resolved' && show(call.value) === show(result),
+        `The work returned ${show(result)}\nThe call ${endingOf(call)}\n\n${cause}`,
+        whereFrom(call, waitedAt),
+      );
+    };
 
-test('leaves no thread, timer or abort listener behind, however the call ends', async () => {
-  resultOf((await counting()).call);
+    const several = await severalCalls();
+    expectResult(several.first, undefined);
+    // Any other failure of call C is the next spec's to report.
+    if (several.call.status === 'resolved' || misreadsResult(several.call))
+      expectResult(several, errorAsResult);
+    expectResult(await holding(), likeAFailure);
+  });
 
-  const exits = exiting.map(({ run }) => run);
-  const aborts = [() => abortedBefore(userLeft), aborting, twoCalls];
-  for (const run of [counting, throwing, ...exits, notCloneable, ...aborts]) {
-    const { call, signal } = await run();
-    expectNothingLeft(call, signal);
-  }
+  test('aborts two calls as they start, and leaves another alone', async () => {
+    const { aborted, call, pausedAt } = await severalCalls();
+
+    for (const [index, each] of aborted.entries()) {
+      const missed = `Call ${'AB'[index]} should fail with the signal's reason, which is null.\nIt ${endingOf(each)}`;
+      rule(
+        each.status === 'rejected',
+        `${missed}\n\nIs there an await between your check of the signal and your listener? Does each call add a listener of its own? Others may replace signal.onabort.`,
+        pausedAt,
+      );
+      rule(
+        each.reason === null,
+        `${missed}\n\nA reason can be any value. Pass it on as it is.`,
+        whereFrom(each, pausedAt),
+      );
+    }
+    rule(
+      call.status === 'resolved' || misreadsResult(call),
+      `Nothing aborted call C, but it ${endingOf(call)}\n\nDoes each call keep its worker in a variable of its own?`,
+      'shared state',
+    );
+  });
+
+  test('leaves no thread, timer or abort listener behind, however the call ends', async () => {
+    resultOf((await counting()).call);
+
+    const exits = exiting.map(({ run }) => run);
+    const aborts = [() => abortedBefore(userLeft), aborting, severalCalls];
+    for (const run of [counting, throwing, ...exits, notCloneable, ...aborts]) {
+      const { call, signal } = await run();
+      expectNothingLeft(call, signal);
+    }
+  });
 });

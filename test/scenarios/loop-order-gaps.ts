@@ -10,11 +10,11 @@ import {
   sleep,
   timersFired,
 } from '../support';
-import { attempt } from '../support/attempt';
 import { type Log, logFromIoCallback } from './loop-order';
 import { withQueueingLines } from './loop-order-lines';
-import { pointAt } from './pointing';
+import { together } from './places';
 import { callAt } from './repeated-calls';
+import { pendingTimer } from './spots';
 
 export const steps = ['first', 'second', 'third', 'fourth', 'fifth'] as const;
 type Step = (typeof steps)[number];
@@ -60,7 +60,7 @@ async function amongLandmarks(
       const ran: Log = (label) => {
         lines.set(
           label,
-          isCalling ? pointAt(`Your code called ${label} here:`, here()) : whereQueued(label),
+          isCalling ? together(`Your code called ${label} here:`, here()) : whereQueued(label),
         );
         log(label);
       };
@@ -155,7 +155,9 @@ export async function expectOnceForEachCall(arrange: Arrange, callTimes: number[
   const call = await play(
     async () => {
       await Promise.all(callTimes.map((ms) => callAt(ms, () => void arrange(given))));
-      timerOrigin = [...attempt().timers.pending.values()].find(({ delay }) => delay > 1)?.origin;
+      // What is still set after this is no mere yield.
+      await sleep(2);
+      timerOrigin = pendingTimer();
       // An interval is only run while the call lasts. A few of its rounds are enough.
       const { count } = timersFired();
       for (let ms = 10; ms < 2 ** 31 && timersFired().count < count + 20; ms *= 10) await sleep(ms);

@@ -1,7 +1,7 @@
 // Finds the lines at which an answer read the clock for a span, to show when its time is wrong.
 import type { Clock } from 'katas/05-speedup/speedup';
 import { here, type Where } from '../support';
-import { pointAt } from './pointing';
+import { together } from './places';
 
 /** The run, or one task. */
 export class Span {
@@ -29,7 +29,7 @@ export class Span {
   }
 
   whereCalled(remark: string = ''): Where | undefined {
-    return pointAt(`Your code called ${this.label} here${remark}:`, this.#call);
+    return together(`Your code called ${this.label} here${remark}:`, this.#call);
   }
 
   whereTimed(): Where | undefined {
@@ -37,7 +37,7 @@ export class Span {
     if (!before) return this.whereCalled(', before any reading of the injected clock');
     if (!after)
       return this.#failure ?? this.whereCalled(', and did not read the clock as it ended');
-    return pointAt(`The readings just before and after ${this.label} were here:`, before, after);
+    return together(`The readings just before and after ${this.label} were here:`, before, after);
   }
 }
 

@@ -12,7 +12,7 @@ import {
   type Where,
 } from '../support';
 import { nameOf, performOn, toWork, type Work } from './fake-work';
-import { Changes } from './pointing';
+import { Changes } from './changes';
 import { Readings, type Span } from './speedup-readings';
 
 type MeasureBatch = (tasks: readonly Task[], run: Runner, clock: Clock) => Promise<Timing>;

@@ -1,4 +1,6 @@
 import {
+  here,
+  type Where,
   isProbed,
   newCaller,
   play,
@@ -8,6 +10,7 @@ import {
   threads,
   Timeline,
 } from '../support';
+import { together } from './places';
 
 type RunInWorker = typeof import('katas/13-worker-offload/worker-offload').runInWorker;
 
@@ -16,6 +19,27 @@ export interface Run {
   signal: AbortSignal;
   /** What happened, for a failure to show. */
   timeline: Timeline;
+  /** The line at which the call waited for its worker. */
+  waitedAt?: Where;
+}
+
+interface Plan {
+  title: string;
+  ifStuck: string;
+}
+
+interface HeldPlan extends Plan {
+  turns: number;
+  /** What the work returns when it is let go. By default, the words "let go". */
+  result?: unknown;
+  abortWith?: Error;
+  label?: string;
+}
+
+interface Held {
+  hasBegun: Int32Array;
+  mayEnd: Int32Array;
+  result: unknown;
 }
 
 // The two functions below cross to the worker as text, so they use nothing from outside
@@ -26,13 +50,13 @@ export function exitWith(code: number): string {
 }
 
 /** Stands for a long computation: it holds its thread until the main thread lets it go. */
-function holdThread({ hasBegun, mayEnd }: Record<'hasBegun' | 'mayEnd', Int32Array>): string {
+function holdThread({ hasBegun, mayEnd, result }: Held): unknown {
   const { __waitFor } = globalThis as { __waitFor?: (flag: Int32Array) => void };
   if (!__waitFor) return 'ran on the main thread';
   if (!ArrayBuffer.isView(hasBegun)) return 'got a changed input';
   Atomics.store(hasBegun, 0, 1);
   __waitFor(mayEnd);
-  return 'let go';
+  return result;
 }
 
 export function threadsStarted(): number {
@@ -52,12 +76,25 @@ export function shared<T extends Run>(scenario: () => Promise<T>): () => Promise
 
 export async function runWork<I>(
   runInWorker: RunInWorker,
-  plan: { title: string; work: (input: I) => unknown; input: I; ifStuck: string },
+  plan: Plan & { work: (input: I) => unknown; input: I },
   signal: AbortSignal = newCaller().signal,
 ): Promise<Run> {
-  const timeline = new Timeline(plan.title, () => 0);
-  const call = await play(() => runInWorker(plan.work, plan.input, signal), plan);
-  return { call, signal, timeline };
+  const timeline = new Timeline(plan.title, () => 0, 'turns');
+  const played = await playCall(() => runInWorker(plan.work, plan.input, signal), plan);
+  return { ...played, signal, timeline };
+}
+
+async function playCall(
+  makeCall: () => Promise<unknown>,
+  plan: Plan,
+): Promise<Pick<Run, 'call' | 'waitedAt'>> {
+  let waitedAt: Where | undefined;
+  const call = await play(() => {
+    const result = makeCall();
+    waitedAt = together('Your code waited for the worker here:', here());
+    return result;
+  }, plan);
+  return { call, waitedAt };
 }
 
 /**
@@ -66,9 +103,9 @@ export async function runWork<I>(
  */
 export async function runHeldWork(
   runInWorker: RunInWorker,
-  plan: { title: string; turns: number; abortWith?: Error; label?: string; ifStuck: string },
+  plan: HeldPlan,
+  controller: AbortController = newCaller(),
 ): Promise<Run & { ranToItsEnd: boolean }> {
-  const controller = newCaller();
   const { signal } = controller;
   const [hasBegun, mayEnd] = [sharedFlag(), sharedFlag()];
   let turn = 0;
@@ -93,8 +130,9 @@ export async function runHeldWork(
     }
   }, 1);
   try {
-    const call = await play(() => runInWorker(holdThread, { hasBegun, mayEnd }, signal), plan);
-    return { call, signal, timeline, ranToItsEnd };
+    const input = { hasBegun, mayEnd, result: 'result' in plan ? plan.result : 'let go' };
+    const played = await playCall(() => runInWorker(holdThread, input, signal), plan);
+    return { ...played, signal, timeline, ranToItsEnd };
   } finally {
     clearInterval(ticker);
   }
