@@ -55,6 +55,8 @@ function forTerminal(text: string): string {
 }
 
 export async function main([name = '', ...args]: string[]): Promise<void> {
+  // Whoever was reading has gone, as in `npm run trace | head`.
+  process.stdout.on('error', () => process.exit());
   if (isHelp(name)) return console.log(usage);
   try {
     if (!Object.hasOwn(commands, name)) throw new UserError(usage);

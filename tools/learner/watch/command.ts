@@ -31,8 +31,6 @@ export async function run(args: string[]): Promise<void> {
     : undefined;
   if (!screen) showAsLines(session, board);
   process.on('uncaughtException', crash);
-  // Whoever was reading has gone, as in `npm start | head`.
-  process.stdout.on('error', () => process.exit(0));
 
   watchSaves((saved) => void session.onSave(saved).catch(crash));
   watchSpecs(() => void session.onSpecsChanged().catch(crash));
