@@ -5,6 +5,7 @@ import {
   expectNothingLeft,
   expectRefusal,
   isLate,
+  isOnTime,
   resultOf,
   rule,
   show,
@@ -43,9 +44,9 @@ function expectNeeded({ row, start, objection, where }: Refresh, server: FakeSer
     where,
   );
   rule(
-    requests.some(({ madeAt, tries }) => madeAt === start || tries[0]?.end === start),
+    requests.some(({ madeAt, tries }) => isOnTime(start, madeAt) || isOnTime(start, tries[0]?.end)),
     `At ${start} ms ${row.label} began, but no request had just been made, or refused for the ` +
-      'first time. A refresh starts in the turn in which a request comes to need it.',
+      'first time. A refresh starts when a request comes to need it.',
     row,
   );
 }
@@ -75,7 +76,7 @@ function expectServed(request: Request, server: FakeServer): void {
 
 /** The refreshes that a request could wait for, if it needed a token at that time. */
 function openAt(time: number, { refreshes }: FakeServer): Refresh[] {
-  return refreshes.filter(({ start, end }) => start <= time && time <= end);
+  return refreshes.filter(({ start, end }) => !isLate(start, time) && time <= end);
 }
 
 function expectWellSent(
@@ -91,7 +92,7 @@ function expectWellSent(
   const waited = openAt(neededAt, server).filter(({ work }) => !isFailing(work));
   const underWay = server.refreshes.find((each) => each.start < start && start < each.end);
   // Only a first try that is sent at once may ignore a refresh that is under way.
-  const edge = refused || start > neededAt ? 'start' : 'end';
+  const edge = refused || isLate(start, neededAt) ? 'start' : 'end';
   const newest = server.tokens.findLastIndex((each) => each[edge] < start);
 
   rule(token !== refused?.token, () => `${sent()}, which had just been refused.`, where);
@@ -107,7 +108,7 @@ function expectWellSent(
     where,
   );
   rule(
-    start === neededAt || waited.some(({ end }) => end === start),
+    isOnTime(start, neededAt) || waited.some(({ end }) => isOnTime(start, end)),
     () =>
       `${sent()}. It was ready at ${neededAt} ms, and may wait only for the refresh that is under way ` +
       'then. If that fails, so does the request.',
