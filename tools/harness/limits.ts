@@ -9,7 +9,7 @@ export const answerLimits = {
   /** One spec, with its threads. The costliest takes a right answer about 100 ms. */
   specCpuMs: 3000,
   /** One call that never returns, which only the end of its process can stop. */
-  stuckCpuMs: 3000,
+  stuckCpuMs: 5000,
   /** An answer that has run away is given no further spec after this, so that it is red in 10 s. */
   runawayKataCpuMs: 5000,
   /** Once an answer has run away, its later specs get this share of each budget. */
