@@ -1,6 +1,7 @@
 import { beforeEach, describe, expect, jest, test } from '@jest/globals';
 import { errorsOfEachKind } from './scenarios/errors';
 import { workFor } from './scenarios/fake-work';
+import { sharedWork } from './scenarios/lookalikes';
 import { expectEachCallAfresh } from './scenarios/repeated-calls';
 import {
   briefing,
@@ -42,13 +43,13 @@ const offline = new Error('server offline');
 const tooLate = new Error('a later failure');
 const shared = 'Two calls overlapped. Is any of your state declared outside the function?';
 
-/** Each order of completion. Then, at each place, an instant answer and a failure: at once, first or last. */
+/** Each order of completion. Then, at each place, an instant answer and a failure: at once or last. */
 const everyTrio: Plan[][] = [
   ...allOrders([10, 20, 30]),
   [0, 0, 0],
   ...range(3).flatMap((place) => [
     [10, 10].toSpliced(place, 0, 0),
-    ...[0, 5, 30].map((ms) => Array.of<Plan>(10, 20).toSpliced(place, 0, { ms, fails: offline })),
+    ...[0, 30].map((ms) => Array.of<Plan>(10, 20).toSpliced(place, 0, { ms, fails: offline })),
   ]),
 ];
 
@@ -116,12 +117,13 @@ describe('step 1, all at once', () => {
 
     test('★ three 10 s requests take 10 s, not 30 s', async () => {
       for (const ms of [10_000, 10]) {
-        const { call, peak } = await runTrio(ms, ms, ms);
+        const { call, peak, where } = await runTrio(ms, ms, ms);
 
         resultOf(call);
         rule(
           peak >= 3,
           `All 3 requests could be under way at once, but at most ${peak} ${peak === 1 ? 'was' : 'were'}. An await holds up the calls below it. Make all three calls first, and await afterwards.`,
+          where.idle,
         );
       }
     });
@@ -148,12 +150,13 @@ describe('step 1, all at once', () => {
 
     test('★ has every request under way at once', async () => {
       for (const count of [4, 2, 7]) {
-        const { call, peak } = await runAll(...Array<Plan>(count).fill(10_000));
+        const { call, peak, where } = await runAll(...Array<Plan>(count).fill(10_000));
 
         resultOf(call);
         rule(
           peak >= count,
           `All ${count} requests could be under way at once, but at most ${peak} ${peak === 1 ? 'was' : 'were'}. An await inside a loop holds up the next call. Make every call first, and await afterwards.`,
+          where.idle,
         );
       }
     });
@@ -183,12 +186,13 @@ describe('step 2, failures', () => {
     test('rejects with the first failure, as soon as it happens', async () => {
       const run = await runAll({ ms: 30, fails: tooLate }, { ms: 10, fails: offline });
 
+      // A call that waited for the rest may report the wrong failure too, but the wait is the cause.
+      if (run.call.status === 'rejected') expectPromptEnd(run);
       expectFailure(
         run.call,
         offline,
         'First means first in time. Is the failure dropped or wrapped, or do you wait for the rest, as Promise.allSettled does?',
       );
-      expectPromptEnd(run);
     });
   });
 });
@@ -203,22 +207,37 @@ describe('step 3, fine print', () => {
       expectPromptEnd(run);
     });
 
-    test('keeps two overlapping briefings apart', async () => {
-      const timeline = new Timeline('two briefings at once');
-      const loadFor = (name: string, ms: number) =>
+    test('keeps overlapping briefings apart, even when one fails', async () => {
+      const timeline = new Timeline('several briefings at once');
+      const loadFor = (name: string, [meetingMs, unreadMs, weatherMs]: number[]) =>
         kata.loadBriefing({
-          fetchMeeting: () => timeline.work(`${name}'s meeting`, ms, () => name),
-          fetchUnread: () => timeline.work(`${name}'s unread`, 30, () => ms),
-          fetchWeather: () => timeline.work(`${name}'s weather`, 40, () => name),
+          fetchMeeting: () => timeline.work(`${name}'s meeting`, meetingMs, () => name),
+          fetchUnread: () => timeline.work(`${name}'s unread`, unreadMs, () => name.length),
+          fetchWeather: () => timeline.work(`${name}'s weather`, weatherMs, () => name),
         });
+      const fail = () => Promise.reject(offline);
+      const failing = async () =>
+        kata.loadBriefing({ fetchMeeting: fail, fetchUnread: fail, fetchWeather: fail });
 
-      const call = await play(() => Promise.all([loadFor('Ada', 10), loadFor('Bo', 20)]), {
-        ifStuck: shared,
-      });
+      // Between them, each answer arrives while another call still holds its own of that name.
+      const call = await play(
+        () =>
+          Promise.all([
+            loadFor('Ada', [10, 10, 30]),
+            loadFor('Bo', [30, 20, 10]),
+            loadFor('Cleo', [20, 40, 20]),
+            failing().catch(() => 'rejected'),
+          ]),
+        { ifStuck: shared },
+      );
 
-      expectThat(resultOf(call), shared).toEqual([
-        { meeting: 'Ada', unread: 10, weather: 'Ada' },
-        { meeting: 'Bo', unread: 20, weather: 'Bo' },
+      expectThat(resultOf(call, shared), shared, 'shared state').toEqual([
+        ...['Ada', 'Bo', 'Cleo'].map((name) => ({
+          meeting: name,
+          unread: name.length,
+          weather: name,
+        })),
+        'rejected',
       ]);
     });
 
@@ -243,6 +262,20 @@ describe('step 3, fine print', () => {
         resultOf(run.call),
         'An object can list its keys in any order, and Object.values follows that order.',
       ).toEqual(briefing);
+
+      // Nor can it go by function or by promise, since two sources may share either.
+      expectContractKept(await runTrio(sharedWork('none'), 0, sharedWork('none', 0)));
+      new Timeline('fetchMeeting and fetchWeather are one function');
+      let calls = 0;
+      const next = async () => `answer ${++calls}`;
+      const call = await play(() =>
+        kata.loadBriefing({ fetchMeeting: next, fetchUnread: async () => 7, fetchWeather: next }),
+      );
+      const { meeting, weather } = resultOf(call);
+      expectThat([meeting, weather].sort(), 'Two sources are two requests.').toEqual([
+        'answer 1',
+        'answer 2',
+      ]);
     });
 
     test('passes on falsy answers and failures as they are', async () => {
@@ -280,12 +313,13 @@ describe('step 3, fine print', () => {
     });
 
     test("leaves the caller's array unchanged, and no timer behind", async () => {
-      const { call, isInputIntact } = await runAll(10, 20);
+      const { call, isInputIntact, whereChanged } = await runAll(10, 20);
 
       resultOf(call);
       rule(
         isInputIntact,
         'The array of requests was changed. shift() does that, and map() does not.',
+        whereChanged,
       );
       expectNothingLeft(call);
     });
@@ -298,14 +332,20 @@ describe('step 3, fine print', () => {
         return 'twice';
       };
       const slow = () => sleep(20).then(() => 'slow');
+      const failing = async () => kata.loadAll([() => Promise.reject(offline)]);
+      // The first two requests make calls of their own, as they start.
+      const nesting = [() => kata.loadAll([slow]), () => failing().catch(() => ['rejected']), slow];
 
       const call = await play(
-        () => Promise.all([kata.loadAll([slow]), kata.loadAll([countCall, countCall])]),
+        () => Promise.all([kata.loadAll<unknown>(nesting), kata.loadAll([countCall, countCall])]),
         { ifStuck: shared },
       );
 
       const cause = 'A function that is listed twice is two requests.';
-      expectThat(resultOf(call), `${shared} ${cause}`).toEqual([['slow'], ['twice', 'twice']]);
+      expectThat(resultOf(call, shared), `${shared} ${cause}`, 'shared state').toEqual([
+        [['slow'], ['rejected'], 'slow'],
+        ['twice', 'twice'],
+      ]);
       expectThat(calls, `That is how often it was called. ${cause}`).toBe(2);
     });
 
@@ -331,22 +371,39 @@ describe('step 3, fine print', () => {
           await runAll(...values.map((gives, index) => ({ ms: index === 0 ? 10 : 0, gives }))),
         );
       }
+      expectContractKept(await runAll({ ms: 0, gives: ['alone'] }));
+      // Two requests may return one promise, and are still two answers.
+      expectContractKept(await runAll(sharedWork('A'), 0, sharedWork('A', 0)));
       for (const fails of [...falsyValues, ...errorsOfEachKind, ['nested']]) {
         expectContractKept(await runAll({ ms: 10, fails: tooLate }, { ms: 0, fails }));
       }
     });
 
     test('keeps the contract for every order of answers and failures', async () => {
-      for (const plans of [[10], [{ ms: 10, fails: offline }], ...everyTrio, [3_600_000]]) {
+      for (const plans of [
+        [3_600_000],
+        [{ ms: 10, fails: offline }],
+        ...everyTrio,
+        twoFailures[0],
+        twoFailures[4],
+      ]) {
         const run = await runAll(...plans);
 
         expectContractKept(run);
-        rule(run.isInputIntact, 'The array of requests was changed. It belongs to the caller.');
+        rule(
+          run.isInputIntact,
+          'The array of requests was changed. It belongs to the caller.',
+          run.whereChanged,
+        );
       }
     });
 
     test('keeps the contract when requests end in one turn, a few microtasks apart', async () => {
       for (const { things } of schedules({ things: [2, 5], seeded: 2 })) {
+        // If both of a pair fail, either failure will do, so the gap between them makes no difference.
+        const [a, b] = things;
+        if (things.length === 2 && a.isFailing && b.isFailing && a.microtasks !== b.microtasks)
+          continue;
         expectContractKept(await runAll(...things.map(workFor)));
       }
     });

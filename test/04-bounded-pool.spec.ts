@@ -3,11 +3,13 @@ import {
   expectContractKept,
   expectStopByNextTurn,
   type Plan,
+  type PoolRun,
   runTasks,
   whyLimitFailed,
 } from './scenarios/bounded-pool';
 import { workFor } from './scenarios/fake-work';
 import { errorsOfEachKind } from './scenarios/errors';
+import { sharedWork } from './scenarios/lookalikes';
 import { expectEachCallAfresh } from './scenarios/repeated-calls';
 import {
   allLists,
@@ -35,6 +37,8 @@ const kata = loadAnswer<typeof import('katas/04-bounded-pool/bounded-pool')>();
 
 /** Tasks are given by their durations in ms, and resolve with their names: A, B, C... */
 const pool = (plans: Plan[], limit: number) => runTasks(kata.runPool, plans, limit);
+/** Tasks of this kind that start together end in the same microtask. */
+const inStep = { ms: 10, microtasks: 0 };
 const diskError = new Error('disk full');
 
 beforeEach(() => {
@@ -82,24 +86,26 @@ describe('step 1, the pool', () => {
 
   test('★ runs tasks side by side, up to the limit', async () => {
     for (const limit of [3, 2, 6]) {
-      const { call, peak } = await pool(Array<Plan>(limit).fill(10), limit);
+      const { call, peak, where } = await pool(Array<Plan>(limit).fill(10), limit);
 
       resultOf(call);
       rule(
         peak >= limit,
         `All ${limit} tasks could run at once, but at most ${peak} did. Is one task awaited before the next is called, though a slot is free?`,
+        where.idle,
       );
     }
   });
 
   test('★ never runs more tasks at once than the limit', async () => {
     for (const limit of [2, 1, 3, 5]) {
-      const { call, peak } = await pool([10, ...Array<Plan>(limit + 1).fill(50)], limit);
+      const { call, peak, where } = await pool([10, ...Array<Plan>(limit + 1).fill(50)], limit);
 
       resultOf(call);
       rule(
         peak <= limit,
         `${peak} tasks ran at once. A task runs from the moment it is called until its promise settles. Is a slot really free each time you call one?`,
+        where.overflow,
       );
     }
   });
@@ -114,13 +120,14 @@ describe('step 1, the pool', () => {
   });
 
   test('★ refills a slot as soon as it is free', async () => {
-    const { call, starts } = await pool([80, 30, 30, 15], 2);
+    const { call, starts, where } = await pool([80, 30, 30, 15], 2);
 
     resultOf(call);
     // A start that is only a little late is a slip, which other specs catch.
     rule(
       starts[3] < 80,
       'Tasks C and D could both have run while A did, but a slot stood idle. Do you wait for a whole group, or for a timer, or deal out the tasks in advance?',
+      where.idle,
     );
   });
 });
@@ -143,18 +150,22 @@ describe('step 2, failures', () => {
   });
 
   test('starts no more tasks after a failure', async () => {
-    const { call, startedAfterFailure } = await pool([{ ms: 10, fails: diskError }, 30, 10, 10], 2);
+    const { call, startedAfterFailure, where } = await pool(
+      [{ ms: 10, fails: diskError }, 30, 10, 10],
+      2,
+    );
 
     expectThat(
       startedAfterFailure,
       'Those tasks started after A had failed. A rejection stops nothing by itself. How does the other slot learn of it?',
+      where.started[startedAfterFailure[0]],
     ).toEqual([]);
     expectFailure(call, diskError, 'Task A failed, so the call must too.');
     await expectStopByNextTurn(kata.runPool);
   });
 
   test('treats a task that throws like one that rejects', async () => {
-    const { call, startedAfterFailure } = await pool(
+    const { call, startedAfterFailure, where } = await pool(
       [10, 30, { ms: 0, throws: diskError }, 10, 10],
       2,
     );
@@ -162,7 +173,9 @@ describe('step 2, failures', () => {
     const cause =
       'Task C threw before it returned a promise. Is the call itself inside your try block?';
     expectFailure(call, diskError, cause);
-    expectThat(startedAfterFailure, `Those tasks started later. ${cause}`).toEqual([]);
+    expectThat(startedAfterFailure, `Those tasks started later. ${cause}`, where.started.C).toEqual(
+      [],
+    );
   });
 
   test("keeps one call's failure from the calls beside it and after it", async () => {
@@ -184,7 +197,7 @@ describe('step 2, failures', () => {
       { ifStuck: cause },
     );
 
-    expectThat(resultOf(call, cause), cause).toEqual([
+    expectThat(resultOf(call, cause), cause, 'shared state').toEqual([
       'rejected',
       ['beside A', 'beside B'],
       ['after'],
@@ -194,12 +207,13 @@ describe('step 2, failures', () => {
 
 describe('step 3, fine print', () => {
   test('fills a free slot in the same turn of the event loop', async () => {
-    const { call, idleSince } = await pool([10, 10], 1);
+    const { call, idleSince, where } = await pool([10, 10], 1);
 
     resultOf(call);
     rule(
       idleSince === undefined,
       `A slot was free at ${idleSince} ms and stayed empty until a later turn. Start the next task directly, with no setImmediate or timer between.`,
+      where.idle,
     );
   });
 
@@ -221,6 +235,7 @@ describe('step 3, fine print', () => {
       rule(
         run.peak === count,
         `At most ${run.peak} of the ${count} tasks ran at once, though the limit allows them all.`,
+        run.where.idle,
       );
     }
   });
@@ -243,17 +258,19 @@ describe('step 3, fine print', () => {
       rule(
         startedWith.length === 0,
         `A task was started with each of the limits ${show(startedWith)}. Check the limit first.`,
+        'the beginning',
       );
     }
   });
 
   test("leaves the caller's array unchanged", async () => {
-    const { call, isInputIntact } = await pool([10, 10, 10], 2);
+    const { call, isInputIntact, where } = await pool([10, 10, 10], 2);
 
     resultOf(call);
     rule(
       isInputIntact,
       'The array of tasks was changed. shift() and splice() do that: use an index, or a copy.',
+      where.changed,
     );
   });
 
@@ -266,7 +283,7 @@ describe('step 3, fine print', () => {
     const call = await play(() => kata.runPool<unknown>([inner, task('outer')], 1), {
       ifStuck: cause,
     });
-    expectThat(resultOf(call), cause).toEqual([['inner A', 'inner B'], 'outer']);
+    expectThat(resultOf(call), cause, 'shared state').toEqual([['inner A', 'inner B'], 'outer']);
   });
 
   test('runs the tasks afresh for each call, even with the same array', () =>
@@ -279,22 +296,6 @@ describe('step 3, fine print', () => {
       resultFor: (calledAt) => [calledAt, calledAt],
     }));
 
-  test('runs a function once for each place that it has in the list', async () => {
-    let calls = 0;
-    const task = async () => {
-      const number = ++calls;
-      await sleep(10);
-      return number;
-    };
-
-    const call = await play(() => kata.runPool([task, task, task], 2));
-
-    expectThat(
-      resultOf(call),
-      'The same function was listed three times. Do you look tasks up by identity, with indexOf or a Map?',
-    ).toEqual([1, 2, 3]);
-  });
-
   test('leaves no timer behind', async () => {
     const succeeding = await pool([10, 10], 1);
     resultOf(succeeding.call);
@@ -302,6 +303,27 @@ describe('step 3, fine print', () => {
 
     const failing = await pool([{ ms: 10, fails: diskError }, 20], 2);
     expectNothingLeft(failing.call);
+  });
+
+  test('counts each place in the list, even with the same function or promise', async () => {
+    const expectEachCounted = (run: PoolRun, cause: string) => {
+      rule(
+        run.peak <= 2,
+        `${run.peak} tasks ran at once, with limit 2. ${cause}`,
+        run.where.overflow,
+      );
+      expectThat(resultOf(run.call, cause), cause).toEqual(run.values);
+      expectContractKept(run);
+    };
+
+    expectEachCounted(
+      await runTasks(kata.runPool, [10, 30, 10, 10], 2, { isOneFunction: true }),
+      'The same function was listed four times. Do you look tasks up by identity, with indexOf, a Set or a Map?',
+    );
+    expectEachCounted(
+      await pool([sharedWork('A'), sharedWork('A', 0), 10], 2),
+      'A and B returned the same promise, and are still two tasks. A Set or a Map holds it only once.',
+    );
   });
 
   test('passes on any value as a result or a failure, falsy ones too', async () => {
@@ -327,8 +349,9 @@ describe('step 3, fine print', () => {
       for (const limit of [2, 3]) expectContractKept(await pool(plans, limit));
     }
     expectContractKept(await pool([80, 30, 30, 15], 2));
+    expectContractKept(await pool([20, 10, 20], 4));
     const many = range(30).map((index) => 10 + ((index * 7) % 5) * 10);
-    for (const limit of [7, 29, 31]) expectContractKept(await pool(many, limit));
+    for (const limit of [7, 29]) expectContractKept(await pool(many, limit));
   });
 
   test('keeps the contract wherever a failure falls', async () => {
@@ -353,12 +376,19 @@ describe('step 3, fine print', () => {
         }
       }
     }
+    // With a slot for every task there is nothing to wait for, and every rule still holds.
+    const throwing = { ms: 0, throws: diskError };
+    expectContractKept(await pool([{ ms: 10, fails: 'later' }, throwing, throwing], 3));
+    for (const failure of [failures[0], throwing]) expectContractKept(await pool([failure], 1));
   });
 
   test('keeps the contract when tasks end in one turn, a few microtasks apart', async () => {
     for (const { things, choose } of schedules({ things: [2, 5] })) {
-      // One more task is waiting, so that the pool has something to do as they end.
-      expectContractKept(await pool([...things.map(workFor), 10], choose([2, 3, 1, Infinity])));
+      // Two more are waiting, so that the pool has something for each slot as they end.
+      expectContractKept(
+        await pool([...things.map(workFor), inStep, inStep], choose([2, 3, 1, Infinity])),
+      );
     }
+    expectContractKept(await pool(Array<Plan>(10).fill(inStep), 4));
   });
 });

@@ -2,8 +2,10 @@ import {
   afterThisTurn,
   endingOf,
   expectNothingLeft,
+  here,
   isLate,
   isSameList,
+  lastAwait,
   lend,
   play,
   type Played,
@@ -13,13 +15,17 @@ import {
   show,
   Slots,
   Timeline,
+  type Where,
 } from '../support';
-import { failureOf, isFailing, nameOf, performOn, toWork, valueOf, type Work } from './fake-work';
+import { Changes } from './changes';
+import { failureOf, isFailing, nameOf, performOn, toWork, valueOf } from './fake-work';
+import { asOneFunction, type SharedWork, sharingPromises } from './lookalikes';
+import { together } from './places';
 
 type RunPool = (tasks: readonly (() => Promise<unknown>)[], limit: number) => Promise<unknown[]>;
 
 /** What one task does. A bare number is its duration. */
-export type Plan = number | Work;
+export type Plan = number | SharedWork;
 
 export interface PoolRun {
   call: Played<unknown[]>;
@@ -39,6 +45,14 @@ export interface PoolRun {
   idleSince?: number;
   endOfWork: number;
   isInputIntact: boolean;
+  /** The lines that failures point at. */
+  where: {
+    /** The call of each task, by its name. */
+    started: Record<string, Where | undefined>;
+    overflow?: Where;
+    idle?: Where;
+    changed?: Where;
+  };
 }
 
 /** Runs the pool on tasks named A, B, C and so on, and records what it did with them. */
@@ -46,6 +60,7 @@ export async function runTasks(
   runPool: RunPool,
   plans: readonly Plan[],
   limit: number,
+  { isOneFunction = false }: { isOneFunction?: boolean } = {},
 ): Promise<PoolRun> {
   const timeline = new Timeline(`${plural(plans.length, 'task')}, limit ${show(limit)}`);
   const steps = plans.map(toWork);
@@ -59,6 +74,7 @@ export async function runTasks(
     firstFailures: [],
     startedAfterFailure: [],
     endOfWork: 0,
+    where: { started: {} },
   };
   let failedAt = Infinity;
   const waiting = (): string[] => (failedAt === Infinity ? labels.slice(run.started.length) : []);
@@ -67,6 +83,7 @@ export async function runTasks(
   const tasks = steps.map((step, index) => (): Promise<unknown> => {
     run.started.push(nameOf(index));
     run.starts.push(timeline.now());
+    run.where.started[nameOf(index)] = together(`Your code called ${labels[index]} here:`, here());
     slots.take();
     if (timeline.now() > failedAt) run.startedAfterFailure.push(nameOf(index));
 
@@ -88,9 +105,17 @@ export async function runTasks(
     return work;
   });
 
-  const { given, isIntact } = lend(tasks);
-  const call = await play(() => runPool(given, limit), {
+  const { given, isIntact } = lend(
+    isOneFunction ? asOneFunction(tasks) : sharingPromises(tasks, steps),
+  );
+  const changes = new Changes();
+  const call = await play(() => runPool(changes.watch(given), limit), {
     ifStuck: 'Does it settle when no task is left, when there were none, and when one fails?',
+  });
+  Object.assign(run.where, {
+    overflow: slots.overflow,
+    idle: slots.idle?.where,
+    changed: changes.where,
   });
   return { ...run, call, peak: slots.peak, idleSince: slots.idle?.at, isInputIntact: isIntact() };
 }
@@ -110,6 +135,7 @@ export async function expectStopByNextTurn(runPool: RunPool): Promise<void> {
   let endB = (): void => {};
   let isNextTurn = false;
   const startedLate: string[] = [];
+  let where: Where | undefined;
   const a = (): Promise<void> =>
     timeline.work('task A', 10, () => {
       afterThisTurn(() => {
@@ -124,7 +150,7 @@ export async function expectStopByNextTurn(runPool: RunPool): Promise<void> {
   };
   // One of these may take A's slot in the turn in which A fails.
   const waiting = ['task C', 'task D'].map((label) => (): Promise<void> => {
-    if (isNextTurn) startedLate.push(label);
+    if (isNextTurn && startedLate.push(label) === 1) where = here();
     return timeline.work(label, 10, () => {});
   });
 
@@ -133,6 +159,7 @@ export async function expectStopByNextTurn(runPool: RunPool): Promise<void> {
   rule(
     startedLate.length === 0,
     `A had failed in an earlier turn, yet ${startedLate[0]} started. Note a failure as soon as you catch it: a timer or setImmediate is too late.`,
+    where,
   );
 }
 
@@ -149,24 +176,35 @@ export function whyLimitFailed({ call, limit, values }: PoolRun): string {
 
 /** Every rule of the contract that one run can break. */
 export function expectContractKept(run: PoolRun): void {
-  const { call, started, firstFailures, limit } = run;
+  const { call, started, firstFailures, limit, where } = run;
   // A crash leaves slots idle too, but the crash is the thing to show.
   if (firstFailures.length === 0) resultOf(call, 'No task had failed.');
-  rule(run.peak <= limit, () => `${run.peak} tasks ran at once, and the limit is ${limit}.`);
+  rule(
+    run.peak <= limit,
+    () => `${run.peak} tasks ran at once, and the limit is ${limit}.`,
+    where.overflow,
+  );
   rule(
     started.every((name, index) => name === nameOf(index)),
     () => `The tasks were called as ${started.join(', ')}. Each is called once, in input order.`,
+    where.started[started.find((name, index) => name !== nameOf(index)) ?? ''],
   );
   rule(
     run.idleSince === undefined,
     () => `A slot was free at ${run.idleSince} ms, and was not filled in that turn.`,
+    where.idle,
   );
   rule(
     run.startedAfterFailure.length === 0,
     () =>
       `Task ${run.startedAfterFailure[0]} started after another had failed with ${show(firstFailures[0])}`,
+    where.started[run.startedAfterFailure[0]],
   );
-  rule(run.isInputIntact, 'The array of tasks was changed. It belongs to the caller.');
+  rule(
+    run.isInputIntact,
+    'The array of tasks was changed. It belongs to the caller.',
+    where.changed,
+  );
 
   if (firstFailures.length > 0) {
     rule(
@@ -186,6 +224,7 @@ export function expectContractKept(run: PoolRun): void {
   rule(
     !isLate(call.at, run.endOfWork),
     () => `The call settled at ${call.at} ms, though its last task ended at ${run.endOfWork} ms.`,
+    lastAwait(),
   );
   expectNothingLeft(call);
 }

@@ -13,6 +13,7 @@ import {
 } from '../support';
 import { nameOf, performOn, toWork, type Work } from './fake-work';
 import { Changes } from './changes';
+import { asOneFunction } from './lookalikes';
 import { Readings, type Span } from './speedup-readings';
 
 type MeasureBatch = (tasks: readonly Task[], run: Runner, clock: Clock) => Promise<Timing>;
@@ -145,8 +146,7 @@ export async function runBatch(
     return 'all done';
   };
 
-  const nextTask: Task = () => tasks[batch.started.length % tasks.length]();
-  const { given, isIntact } = lend(schedule.isOneFunction ? tasks.map(() => nextTask) : tasks);
+  const { given, isIntact } = lend(schedule.isOneFunction ? asOneFunction(tasks) : tasks);
   const changes = new Changes();
   const call = await play(() => measureBatch(changes.watch(given), run, readings.clock), {
     ifStuck: 'Do you wait for anything but run? It may reject without calling every wrapper.',

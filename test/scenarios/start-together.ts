@@ -1,8 +1,11 @@
 import type { Briefing, Sources } from 'katas/02-start-together/start-together';
 import {
+  afterThisTurn,
   endingOf,
   expectNothingLeft,
+  here,
   isLate,
+  isProbed,
   isSameList,
   lend,
   play,
@@ -13,13 +16,17 @@ import {
   show,
   Slots,
   Timeline,
+  type Where,
 } from '../support';
-import { failureOf, isFailing, nameOf, performOn, toWork, valueOf, type Work } from './fake-work';
+import { Changes } from './changes';
+import { failureOf, isFailing, nameOf, performOn, toWork, valueOf } from './fake-work';
+import { type SharedWork, sharingPromises } from './lookalikes';
+import { together } from './places';
 
 type Request = () => Promise<unknown>;
 
 /** What one request does. A bare number is its duration. */
-export type Plan = number | Work;
+export type Plan = number | SharedWork;
 
 export interface Run<T> {
   call: Played<T>;
@@ -38,6 +45,15 @@ export interface Run<T> {
   expected: unknown[];
   /** Lists the answers in the call's result, in the same order. */
   answersIn: (result: T) => unknown;
+  /** The lines that failures point at. */
+  where: {
+    /** Every call of each request. */
+    called: (Where | undefined)[][];
+    /** Where it waited while a request had yet to start. */
+    idle?: Where;
+    /** Where it still waited once its outcome was known. */
+    late?: Where;
+  };
 }
 
 export const briefing: Briefing = { meeting: 'stand-up', unread: 7, weather: 'rain' };
@@ -67,8 +83,9 @@ export function runBriefing(
 export async function runList(
   loadAll: (requests: readonly Request[]) => Promise<unknown[]>,
   plans: readonly Plan[],
-): Promise<Run<unknown[]> & { isInputIntact: boolean }> {
+): Promise<Run<unknown[]> & { isInputIntact: boolean; whereChanged?: Where }> {
   const answers = plans.map((_, index) => nameOf(index));
+  const changes = new Changes();
   let isIntact = (): boolean => true;
   const run = await runRequests(plans, {
     title: `loadAll, with ${plural(plans.length, 'request')}`,
@@ -77,11 +94,11 @@ export async function runList(
     load(requests) {
       const lent = lend(requests);
       isIntact = lent.isIntact;
-      return loadAll(lent.given);
+      return loadAll(changes.watch(lent.given));
     },
     answersIn: (result) => result,
   });
-  return { ...run, isInputIntact: isIntact() };
+  return { ...run, isInputIntact: isIntact(), whereChanged: changes.where };
 }
 
 interface Subject<T> {
@@ -103,16 +120,21 @@ async function runRequests<T>(plans: readonly Plan[], subject: Subject<T>): Prom
     decidedAt: 0,
     expected: steps.map((step, index) => valueOf(step, answers[index])),
     answersIn,
+    where: { called: names.map(() => []) },
   };
   const uncalled = (): string[] => names.filter((_, index) => run.timesCalled[index] === 0);
   const slots = new Slots(timeline, Infinity, uncalled);
 
   const requests = steps.map((step, index): Request => () => {
     run.timesCalled[index]++;
+    run.where.called[index].push(here());
     slots.take();
     const finish = (): unknown => {
       slots.free();
-      if (run.firstFailures.length === 0) run.decidedAt = timeline.now();
+      if (run.firstFailures.length === 0) {
+        run.decidedAt = timeline.now();
+        if (isProbed()) afterThisTurn(() => (run.where.late = here()));
+      }
       if (isFailing(step) && timeline.now() === run.decidedAt) {
         run.firstFailures.push(failureOf(step));
       }
@@ -121,13 +143,14 @@ async function runRequests<T>(plans: readonly Plan[], subject: Subject<T>): Prom
     return performOn(timeline, names[index], step, finish, { done: 'answered' });
   });
 
-  const call = await play(() => load(requests), {
+  const call = await play(() => load(sharingPromises(requests, steps)), {
     ifStuck: 'Does it settle when there are no requests, and when one fails?',
   });
+  run.where.idle = slots.idle?.where;
   return { ...run, call, peak: slots.peak, lateStarters: [...slots.readyAt.keys()] };
 }
 
-export function expectEachCalledOnce<T>({ names, timesCalled }: Run<T>): void {
+export function expectEachCalledOnce<T>({ names, timesCalled, where }: Run<T>): void {
   for (const [index, times] of timesCalled.entries()) {
     rule(
       times > 0,
@@ -140,16 +163,18 @@ export function expectEachCalledOnce<T>({ names, timesCalled }: Run<T>): void {
       () =>
         `${names[index]} was called ${times} times, and each call is a new request. Call it once, ` +
         'and keep the promise.',
+      together('Your code called it here:', ...where.called[index].slice(0, 2)),
     );
   }
 }
 
-export function expectPromptStart<T>({ lateStarters }: Run<T>): void {
+export function expectPromptStart<T>({ lateStarters, where }: Run<T>): void {
   rule(
     lateStarters.length === 0,
     () =>
       `${lateStarters[0]} did not start in the same turn of the event loop as your call. Is it ` +
       'waiting for another request, a timer or setImmediate?',
+    where.idle,
   );
 }
 
@@ -162,13 +187,16 @@ export function expectNoEarlyEnd<T>({ call, decidedAt }: Run<T>): void {
   );
 }
 
-export function expectPromptEnd<T>({ call, decidedAt, firstFailures }: Run<T>): void {
-  rule(!isLate(call.at, decidedAt), () =>
-    firstFailures.length > 0
-      ? `A request failed at ${decidedAt} ms, but the call went on until ${call.at} ms. Is it ` +
-        'waiting for the others, as Promise.allSettled does, or awaiting them one by one?'
-      : `The last answer came at ${decidedAt} ms, but the call went on until ${call.at} ms. ` +
-        'Wait for the promises themselves, not for a timer.',
+export function expectPromptEnd<T>({ call, decidedAt, firstFailures, where }: Run<T>): void {
+  rule(
+    !isLate(call.at, decidedAt),
+    () =>
+      firstFailures.length > 0
+        ? `A request failed at ${decidedAt} ms, but the call went on until ${call.at} ms. Is it ` +
+          'waiting for the others, as Promise.allSettled does, or awaiting them one by one?'
+        : `The last answer came at ${decidedAt} ms, but the call went on until ${call.at} ms. ` +
+          'Wait for the promises themselves, not for a timer.',
+    where.late,
   );
 }
 
