@@ -146,8 +146,9 @@ describe('step 4, one puzzle', () => {
       const again =
         'In a second call, from a later I/O callback, all five steps were one function.';
       const seenAgain = await arrangeOneFunction(kata.arrange);
-      for (const step of steps)
+      for (const step of steps) {
         expectInItsGap(seenAgain, step, { ifEarly: again, ifLate: again, where: 'shared state' });
+      }
     });
 
     test('no step a second time, however much later', async () => {

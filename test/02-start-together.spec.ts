@@ -267,9 +267,13 @@ describe('step 3, fine print', () => {
       expectContractKept(await runTrio(sharedWork('none'), 0, sharedWork('none', 0)));
       new Timeline('fetchMeeting and fetchWeather are one function');
       let calls = 0;
-      const next = async () => `answer ${++calls}`;
+      const next = () => Promise.resolve(`answer ${++calls}`);
       const call = await play(() =>
-        kata.loadBriefing({ fetchMeeting: next, fetchUnread: async () => 7, fetchWeather: next }),
+        kata.loadBriefing({
+          fetchMeeting: next,
+          fetchUnread: () => Promise.resolve(7),
+          fetchWeather: next,
+        }),
       );
       const { meeting, weather } = resultOf(call);
       expectThat([meeting, weather].sort(), 'Two sources are two requests.').toEqual([
@@ -402,8 +406,9 @@ describe('step 3, fine print', () => {
       for (const { things } of schedules({ things: [2, 5], seeded: 2 })) {
         // If both of a pair fail, either failure will do, so the gap between them makes no difference.
         const [a, b] = things;
-        if (things.length === 2 && a.isFailing && b.isFailing && a.microtasks !== b.microtasks)
+        if (things.length === 2 && a.isFailing && b.isFailing && a.microtasks !== b.microtasks) {
           continue;
+        }
         expectContractKept(await runAll(...things.map(workFor)));
       }
     });

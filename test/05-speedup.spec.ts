@@ -485,14 +485,16 @@ describe('step 3, fine print', () => {
       for (const plans of [1, 2].flatMap((length) => allLists([10, 20.5, 0], length))) {
         expectContractKept(await measure(plans));
       }
-      for (const plans of allLists([10, 0], 2))
+      for (const plans of allLists([10, 0], 2)) {
         expectContractKept(await measure(plans, { limit: 1 }));
+      }
       const three = [30, 10, 20.125];
       for (const order of allOrders(range(3))) {
         expectContractKept(await measure(three, { order, limit: 2, setUpMs: 0.5, windDownMs: 2 }));
       }
-      for (const limit of [1, 3])
+      for (const limit of [1, 3]) {
         expectContractKept(await measure(three, { order: [1, 2, 0], limit }));
+      }
       const many = range(11).map((index) => 1 + ((index * 7) % 4) * 1000);
       expectContractKept(await measure(many, { limit: 6 }));
     });

@@ -298,8 +298,9 @@ describe('step 4, fine print', () => {
     const several = await severalCalls();
     expectResult(several.first, undefined);
     // Any other failure of call C is the next spec's to report.
-    if (several.call.status === 'resolved' || misreadsResult(several.call))
+    if (several.call.status === 'resolved' || misreadsResult(several.call)) {
       expectResult(several, errorAsResult);
+    }
     expectResult(await holding(), likeAFailure);
   });
 

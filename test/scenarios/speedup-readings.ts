@@ -35,8 +35,9 @@ export class Span {
   whereTimed(): Where | undefined {
     const [before, after] = [this.#readingBefore, this.readings.slice(this.#end, this.#close)[0]];
     if (!before) return this.whereCalled(', before any reading of the injected clock');
-    if (!after)
+    if (!after) {
       return this.#failure ?? this.whereCalled(', and did not read the clock as it ended');
+    }
     return together(`The readings just before and after ${this.label} were here:`, before, after);
   }
 }
