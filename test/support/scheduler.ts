@@ -1,5 +1,6 @@
 // Puts events inside one turn of the event loop, a few microtasks apart. With a timer each, every
 // microtask would drain between two things that end "together", and no race could show.
+import { seededRandom } from '../../tools/harness/seeded';
 import { attempt } from './attempt';
 import { allLists, range } from './cases';
 import { afterMicrotasks } from './time';
@@ -78,7 +79,8 @@ function* smallSchedules([fewest, most]: Shape['things'], hasEvent: boolean): Ge
 }
 
 function seededSchedule([fewest, most]: Shape['things'], seed: number): Schedule {
-  const below = dice(seed);
+  const random = seededRandom(seed);
+  const below = (bound: number): number => Math.floor(random() * bound);
   const choose = <T>(choices: readonly T[]): T => choices[below(choices.length)];
   const moment = (microtasks: number): Moment => ({ ms: choose([10, 10, 0, 0, 20]), microtasks });
   const things = range(fewest + below(most - fewest + 1)).map(() => ({
@@ -86,13 +88,4 @@ function seededSchedule([fewest, most]: Shape['things'], seed: number): Schedule
     isFailing: below(4) === 0,
   }));
   return { things, event: moment(below(12)), choose };
-}
-
-/** Whole numbers below a bound, fixed by the seed: the high bits of a linear congruential series. */
-function dice(seed: number): (bound: number) => number {
-  let state = Math.imul(seed + 1, 0x9e3779b1);
-  return (bound) => {
-    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-    return Math.floor((state / 2 ** 32) * bound);
-  };
 }

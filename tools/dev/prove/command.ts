@@ -67,7 +67,9 @@ export async function run(args: string[]): Promise<void> {
         `── ${claim.name} (${score}, ${points} points: ${bandOf(points)})\n${failureInFull(claim.answer.kata, first)}\n`,
       );
     }
-    const changed = verdicts[index].specs.find(({ isChangedByProbes }) => isChangedByProbes);
+    const changed =
+      round === undefined &&
+      verdicts[index].specs.find(({ isChangedByProbes }) => isChangedByProbes);
     const objection =
       claim.objection(verdicts[index]) ||
       (changed && `runs differently with probes, in "${changed.name}".`);

@@ -232,3 +232,13 @@ test('a timeout that only AbortSignal.any holds is lost, as on Node 20, and one 
     'fired true',
   ]);
 });
+
+test('an answer that uses Math.random runs the same way each time', async () => {
+  const printed = async () =>
+    (await judge(poolThatFirst('console.log(Math.random(), Math.random());'))).specs[0].logs;
+
+  const [line] = await printed();
+
+  expect(new Set(line.split(' ')).size).toBe(2);
+  expect(await printed()).toEqual([line]);
+});

@@ -1,4 +1,5 @@
 import { answerLimits } from '../limits';
+import { seededRandom } from '../seeded';
 import { show } from '../text';
 import type { Tracing, Where } from '../trace/tracing';
 import { lostTimeoutNote, type TimeoutHolding } from './abort-signal';
@@ -79,6 +80,8 @@ export class Attempt {
     this.share = share;
     this.depth = options.depth;
     this.Promise = options.realm.Promise;
+    // An answer with a random pause gets the same verdict, and the same trace, every time.
+    options.realm.Math.random = seededRandom(0);
     this.threads = new Threads({
       ...options,
       share,
