@@ -26,6 +26,7 @@ export class Pointer implements Listener {
   readonly #acts: Record<Act, Site[]> = { change: [], check: [] };
   #first: Site | undefined;
   #last: Site | undefined;
+  #resultReads: string[] = [];
   #lastCatch: Site | undefined;
   #lastAwait: Site | undefined;
 
@@ -45,6 +46,8 @@ export class Pointer implements Listener {
       this.#acts[site.act] = before ? [site, before] : [site];
     }
     this.#last = site;
+    // What a plain callback returns is seldom the result of anything.
+    this.#resultReads = (start.role === 'async function' && site.reads) || [];
     for (const name of site.writes ?? []) {
       this.#writers.delete(name);
       this.#writers.set(name, site);
@@ -83,9 +86,10 @@ export class Pointer implements Listener {
   /** For a call that has just settled: where its value was made, or else where it ended. */
   settling(): Spot {
     const last = this.#last;
-    if (this.#lastCatch)
+    if (this.#lastCatch) {
       return this.#spot('Your code caught an error, and ended, here:', [this.#lastCatch, last]);
-    const [, writer] = [...this.#writers].findLast(([name]) => last?.reads?.includes(name)) ?? [];
+    }
+    const [, writer] = [...this.#writers].findLast(([name]) => this.#resultReads.includes(name)) ?? [];
     return writer
       ? this.#spot('The result was made, and returned, here:', [writer, last])
       : this.#spot('The call ended here:', [last]);
