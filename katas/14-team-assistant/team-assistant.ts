@@ -27,12 +27,10 @@ function countLine(line: string, counts: Counts, { isKeyword }: Services): void 
  * Counts the keywords of the named documents, and resolves with the id of the saved counts.
  * Build it a step at a time. README.md, beside this file, has the whole contract.
  *
- * 1. Read, count, save, then notify.
- * 2. Keep `maxReads` reads running, and no more.
- * 3. Count in slices of `sliceMs`.
- * 4. Stop when `signal` aborts, unless the save has begun.
- * 5. Stop in the same way after `deadlineMs`.
- * 6. Stop in the same way when a read fails, and leave nothing behind.
+ * 1. Read `maxReads` at a time, count in slices of `sliceMs`, save, then notify.
+ * 2. Stop when `signal` aborts, unless the save has begun.
+ * 3. Stop in the same way after `deadlineMs`, or when a read fails, and leave nothing behind.
+ * 4. Keep to the fine print.
  */
 export async function summarize(
   names: readonly string[],

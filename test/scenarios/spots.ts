@@ -1,5 +1,6 @@
 // Places to point at, for failures that show some time after the line that caused them.
 import { executionAsyncResource } from 'node:async_hooks';
+import type { Recorder } from '../../tools/harness/trace/recorder';
 import type { Where } from '../support';
 import { attempt, here } from '../support/attempt';
 
@@ -25,4 +26,27 @@ export function callingLine(): Where | undefined {
 export function pendingTimer(): Where | undefined {
   const [timer] = attempt().timers.pending.values();
   return timer?.origin;
+}
+
+/** Inside a fake that the stub's own code calls: the learner's line that called that code. */
+export function outerLine(lead: string): Where | undefined {
+  return shownAt(lead, ({ stack }) => stack.at(-2)?.site.line);
+}
+
+/** The await that the running code last came back from. */
+export function lastResumed(): Where | undefined {
+  return shownAt(
+    'Your code had last resumed here:',
+    ({ steps }) => steps.findLast(({ kind }) => kind === 'resume')?.line,
+  );
+}
+
+/** This moment, shown at a line that is picked from the record. With none, it is `here()`. */
+function shownAt(
+  lead: string,
+  pick: (recorder: Recorder) => number | undefined,
+): Where | undefined {
+  const [spot, { tracing }] = [here(), attempt()];
+  const line = spot && tracing && pick(tracing.recorder);
+  return line ? { ...(spot as object), lead, lines: [line] } : spot;
 }

@@ -15,20 +15,26 @@ import { readAborted, type Run } from './team-assistant';
 const longestYieldMs = 4;
 
 export function expectCounts(run: Run, wanted: Map<string, number>, likelyCause: string): void {
-  rule(run.saves.length === 1, `save should be called once, not ${run.saves.length} times.`);
+  rule(
+    run.saves.length === 1,
+    `save should be called once, not ${run.saves.length} times.`,
+    run.lines.get('save'),
+  );
   const [saved] = run.saves;
   rule(
     types.isMap(saved) &&
       saved.size === wanted.size &&
       [...wanted].every(([word, count]) => saved.get(word) === count),
     () => `save should get ${show(wanted)}\nIt got ${show(saved)}\n\n${likelyCause}`,
+    run.slices.at(-1)?.lines.count ?? run.lines.get('save'),
   );
 }
 
-function expectNoticeAfterSave({ notices, id }: Run): void {
+function expectNoticeAfterSave({ notices, id, lines }: Run): void {
   rule(
     notices.every(({ isEarly }) => !isEarly),
     'notify was called before the save had succeeded. Is the save awaited, and its failure let through?',
+    lines.get('save'),
   );
   rule(
     notices.length === 1 && notices[0].id === id,
@@ -36,6 +42,7 @@ function expectNoticeAfterSave({ notices, id }: Run): void {
       `notify should be called once, with the id from save, ${show(id)}. Its calls were ` +
       `${show(notices.map((notice) => notice.id))}. Once the save has begun, only its own ` +
       'failure may prevent the notice.',
+    lines.get('notify') ?? lines.get('save'),
   );
 }
 
@@ -44,6 +51,7 @@ export function expectSlotsFilled({ slots: { idle } }: Run): void {
     idle === undefined,
     () =>
       `A slot was free at ${idle?.at} ms, and read ${idle?.waiting} did not start in that turn. Do you wait for a whole group or a timer, or deal out the names in advance?`,
+    idle?.where,
   );
 }
 
@@ -55,6 +63,7 @@ export function expectNoLongSlice({ slices, limits }: Run): void {
       `Slice ${index + 1} began another line after ${slices[index].msBeforeLastLine} ms, and ` +
       `sliceMs is ${limits.sliceMs}. Do you read services.clock between every two lines? Only a ` +
       'real turn ends a slice: a new document does not.',
+    slices[index]?.lines.count,
   );
 }
 
@@ -67,17 +76,19 @@ export function expectNoShortSlice({ slices, limits }: Run): void {
     () =>
       `Slice ${index + 1} used only ${slices[index].ms} of its ${limits.sliceMs} ms. Do you yield ` +
       'only when the time is up, and note the start of the next slice after the yield?',
+    slices[index]?.lines.yield,
   );
 }
 
 export function expectNoSleep({ slices }: Run): void {
-  for (const [index, { timers }] of slices.slice(1).entries()) {
+  for (const [index, { timers, lines }] of slices.slice(1).entries()) {
     const before = slices[index].timers;
     const ms = timers.delayMs - before.delayMs;
     // A 0 ms timer takes 1 ms.
     rule(
       ms <= timers.count - before.count,
       `Your code slept for ${ms} ms between two slices. A yield needs no delay.`,
+      lines.yield,
     );
   }
 }
@@ -86,17 +97,19 @@ export function expectNothingStartedLate({ lateStarts, stops }: Run): void {
   rule(
     lateStarts.length === 0,
     () =>
-      `After the ${stops[0].cause}, ${lateStarts[0]} still began. Is there a check just before ` +
+      `After the ${stops[0].cause}, ${lateStarts[0].what} still began. Is there a check just before ` +
       `it, with no await between, and does that check know of the ${stops[0].cause}?`,
+    lateStarts[0]?.where,
   );
 }
 
-export function expectReadsTold({ untold, stops }: Run): void {
+export function expectReadsTold({ untold, stops, lines }: Run): void {
   rule(
     untold.length === 0,
     () =>
       `After the ${stops[0].cause}, ${untold[0]} ran on with a signal that had not aborted. ` +
       `Rejecting stops nothing. Does the ${stops[0].cause} reach the signal that you pass to read?`,
+    lines.get(untold[0]),
   );
 }
 
@@ -163,7 +176,11 @@ export function expectFinished(run: Run): void {
     result === id,
     () => `The call should resolve with the id from save, ${show(id)}, not ${show(result)}.`,
   );
-  rule((call.at ?? 0) >= endOfWork, 'The call resolved before notify had ended. Is it awaited?');
+  rule(
+    (call.at ?? 0) >= endOfWork,
+    'The call resolved before notify had ended. Is it awaited?',
+    run.lines.get('notify'),
+  );
   expectSettledBy(call, endOfWork);
 }
 
@@ -173,11 +190,13 @@ export function expectContractKept(run: Run): void {
   rule(
     slots.peak <= limits.maxReads,
     `${slots.peak} reads ran at once, which is more than maxReads.`,
+    slots.overflow,
   );
   rule(
     isSameList(started, names.slice(0, started.length)),
     () =>
       `The names were ${show(names)}, and the reads began as ${show(started)}. Each name is read once, in input order.`,
+    run.lines.get(`read ${started[0]}`),
   );
   rule(run.isInputIntact(), 'The array of names was changed. It belongs to the caller.');
   expectSlotsFilled(run);
@@ -198,6 +217,10 @@ export function expectContractKept(run: Run): void {
     expectNoShortSlice(run);
     expectCounts(run, run.keywords, 'Is every line of every document counted, once?');
   }
-  rule(!run.hasCountedEarly, 'Counting began before every document had been read.');
+  rule(
+    !run.hasCountedEarly,
+    'Counting began before every document had been read.',
+    run.slices.at(0)?.lines.count,
+  );
   expectNothingLeft(run.call, run.controller.signal);
 }

@@ -1,4 +1,13 @@
-import { afterThisTurn, type Row, type Timeline, timersFired } from '../support';
+import { performance } from 'node:perf_hooks';
+import {
+  afterThisTurn,
+  lastAwait,
+  type Row,
+  type Timeline,
+  timersFired,
+  type Where,
+} from '../support';
+import { lastResumed, outerLine } from './spots';
 
 export interface Slice {
   ms: number;
@@ -7,6 +16,8 @@ export interface Slice {
   endsDocument: boolean;
   /** The answer's timers that had fired when it began. */
   timers: ReturnType<typeof timersFired>;
+  /** The await before its first line, the await before its last, and the line that counted that. */
+  lines: Partial<Record<'yield' | 'await' | 'count', Where>>;
 }
 
 interface SliceEvents {
@@ -20,6 +31,7 @@ export class SliceRecorder {
   readonly slices: Slice[] = [];
   #current: { slice: Slice; row: Row } | undefined;
   #timersFired = 0;
+  #loopCount = 0;
 
   constructor(
     private readonly timeline: Timeline,
@@ -28,19 +40,30 @@ export class SliceRecorder {
 
   /** Adds a line to this turn's slice. `passTime` moves the clock by the line's `ms`. */
   addLine(ms: number, endsDocument: boolean, passTime: () => void): void {
-    // Jest can run the answer's next immediate before `afterThisTurn` calls back.
-    if (timersFired().count !== this.#timersFired) this.#current = undefined;
+    // A fake immediate or a real message can wake the answer before `afterThisTurn` calls back.
+    const { loopCount } = performance.nodeTiming.uvMetricsInfo;
+    if (timersFired().count !== this.#timersFired || loopCount !== this.#loopCount)
+      this.#current = undefined;
+    this.#loopCount = loopCount;
     const { slice, row } = (this.#current ??= this.#begin());
     Object.assign(slice, { msBeforeLastLine: slice.ms, ms: slice.ms + ms });
+    slice.lines.await = lastAwait();
+    slice.lines.count = outerLine('The lines were counted from here:');
     slice.endsDocument ||= endsDocument;
     passTime();
     this.#timersFired = timersFired().count;
-    this.timeline.end(row);
+    row.end = this.timeline.now();
   }
 
   #begin(): { slice: Slice; row: Row } {
     this.events.onBegin();
-    const slice = { ms: 0, msBeforeLastLine: 0, endsDocument: false, timers: timersFired() };
+    const slice = {
+      ms: 0,
+      msBeforeLastLine: 0,
+      endsDocument: false,
+      timers: timersFired(),
+      lines: { yield: lastResumed() },
+    };
     const number = this.slices.push(slice);
     const row = this.timeline.begin(`slice ${number}`);
     afterThisTurn(() => {

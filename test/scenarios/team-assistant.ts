@@ -6,6 +6,7 @@ import {
   afterThisTurn,
   atMoment,
   FakeClock,
+  here,
   lend,
   newCaller,
   play,
@@ -14,8 +15,10 @@ import {
   show,
   Slots,
   Timeline,
+  type Where,
 } from '../support';
 import { toWork } from './fake-work';
+import { introduced, lastResumed } from './spots';
 import {
   atOnce,
   documentsOf,
@@ -65,7 +68,9 @@ export class Job {
   /** The failure of the save or of the notice. */
   readonly lateFailures: unknown[] = [];
   /** What began though the job had been stopped, such as "read C". */
-  readonly lateStarts: string[] = [];
+  readonly lateStarts: { what: string; where?: Where }[] = [];
+  /** The line that called each service, by its label on the timeline. */
+  readonly lines = new Map<string, Where | undefined>();
   /** The reads that ran on after the stop, with a signal that had not aborted. */
   readonly untold: string[] = [];
   endOfWork = 0;
@@ -105,7 +110,8 @@ export class Job {
     );
     this.#recorder = new SliceRecorder(this.timeline, {
       onBegin: () => {
-        if (this.#isStopTurnOver) this.lateStarts.push('a slice of counting');
+        if (this.#isStopTurnOver)
+          this.lateStarts.push({ what: 'a slice of counting', where: lastResumed() });
       },
       onEnd: (number) => this.#afterSlice(number),
     });
@@ -156,6 +162,7 @@ export class Job {
       else this.clock.advance(ms);
     });
     this.endOfWork = this.timeline.now();
+    this.#announce(`the line "${word}"`);
     if (this.#linesLeft.every((count) => count === 0)) this.#announce('the last line');
     try {
       return this.plan.isKeyword?.(word) ?? true;
@@ -205,6 +212,7 @@ export class Job {
   ): Promise<T> {
     const work = toWork(plan);
     const row = this.timeline.begin(label);
+    this.lines.set(label, introduced(`${label.split(' ')[0]} was called here:`, here()));
     this.#announce(`${label} is called`);
     const end = (failures: unknown[]): T => {
       this.timeline.end(row, failures.length > 0);
@@ -235,12 +243,14 @@ export class Job {
       };
       if (signal?.aborted) giveUp();
       else signal?.addEventListener('abort', giveUp, { once: true });
-      if (microtasks !== undefined) atMoment({ ms, microtasks }, finish);
+      if (work === atOnce) finish();
+      else if (microtasks !== undefined) atMoment({ ms, microtasks }, finish);
     });
   }
 
   #begin(what: string): void {
-    if (this.controller.signal.aborted || this.#isStopTurnOver) this.lateStarts.push(what);
+    if (!this.controller.signal.aborted && !this.#isStopTurnOver) return;
+    this.lateStarts.push({ what, where: introduced('It began here:', here()) });
   }
 
   #announce(event: string): void {
