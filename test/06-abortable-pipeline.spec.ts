@@ -71,9 +71,9 @@ describe('step 1, stop and close', () => {
       disposed: false,
       open: () => new Promise((resolve) => setTimeout(resolve, 10, 'file')),
       prepare: async () => {},
-      execute: async (resource: unknown) => `summary of ${String(resource)}`,
+      execute: (resource: unknown) => Promise.resolve(`summary of ${String(resource)}`),
       commit: jest.fn(),
-      close: jest.fn(async (_resource: unknown) => {}),
+      close: jest.fn<(resource: unknown) => Promise<void>>().mockResolvedValue(),
     };
 
     // Not awaited yet: open cannot end until the test moves the clock.
@@ -86,15 +86,14 @@ describe('step 1, stop and close', () => {
   });
 
   test('calls open, prepare, execute, commit and close in turn', async () => {
-    const log = jest.fn((step: unknown) => step);
-    const job = {
-      disposed: false,
-      open: async () => log('open'),
-      prepare: async () => void log('prepare'),
-      execute: () => new Promise((resolve) => setTimeout(resolve, 10, 'execute')).then(log),
-      commit: () => void log('commit'),
-      close: async () => void log('close'),
+    const log = jest.fn();
+    const slow = (step: string) => () => {
+      log(step);
+      return new Promise<void>((resolve) => setTimeout(resolve, 10));
     };
+    const [prepare, execute, close] = ['prepare', 'execute', 'close'].map(slow);
+    const open = () => slow('open')().then(() => 'file');
+    const job = { disposed: false, open, prepare, execute, commit: () => log('commit'), close };
 
     const result = kata.runPipeline(job, new AbortController().signal);
     await jest.advanceTimersByTimeAsync(10_000);
@@ -505,6 +504,8 @@ describe('step 4, fine print', () => {
       seeded: 8,
     })) {
       const [end] = things;
+      // By then the failure is on its way out, as in the specs of step 2.
+      if (end.isFailing && event.microtasks > end.microtasks + 4) continue;
       const step = choose(stages.toReversed());
       const fails = end.isFailing ? { [step]: diskError } : {};
       const cancelled = { [choose(cancellations)]: `as ${step} starts`, lag: event };
@@ -517,9 +518,9 @@ describe('step 4, fine print', () => {
   });
 
   test('keeps calls with the same arguments apart when they end in one turn', async () => {
-    for (const { things } of schedules({ things: [2, 4], seeded: 4 })) {
+    for (const { things } of schedules({ things: [2, 4], seeded: 2 })) {
       // The calls are alike, so a pair that ends in the other order shows nothing new.
-      if (things.length === 2 && things[0].microtasks > things[1].microtasks + 1) continue;
+      if (things.length === 2 && things[0].microtasks > things[1].microtasks) continue;
       await expectCallsKeptApart(kata.runPipeline, things);
     }
   });

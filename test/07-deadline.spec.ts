@@ -14,7 +14,6 @@ import {
   expectSameReason,
   expectSettledAt,
   expectSignalSpared,
-  expectStartedOnce,
   expectWorkToldAt,
   isTimeout,
 } from './scenarios/deadline-rules';
@@ -270,8 +269,9 @@ describe('step 4, fine print', () => {
     ];
     const oneAfterAnother = [0, 30, 50].map((startAt) => ({ ms: 50, workMs: 20, startAt }));
 
-    for (const plans of [overlapping, oneAfterAnother])
+    for (const plans of [overlapping, oneAfterAnother]) {
       await expectEachKept(plans, { abortAt: 40 });
+    }
   });
 
   test('gives each call its own work and deadline, though their arguments are the same', async () => {
@@ -379,8 +379,9 @@ describe('step 4, fine print', () => {
       [{ workMs: 30, abortAt: 20 }, [{}, heeds[0]]],
       [{ workMs: 40, abortAt: 30 }, [{}]],
     ] as const) {
-      for (const manner of manners)
+      for (const manner of manners) {
         expectContractKept(await attempt({ ms: 20, ...times, ...manner }));
+      }
     }
     for (const [ms, workMs] of [
       [1, 3_600_000],

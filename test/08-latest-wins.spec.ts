@@ -1,5 +1,5 @@
 import { beforeEach, describe, expect, jest, test } from '@jest/globals';
-import type { Query } from 'katas/08-latest-wins/latest-wins';
+import type { Query, Search } from 'katas/08-latest-wins/latest-wins';
 import { nameOf, type Work, workFor } from './scenarios/fake-work';
 import { type Edit, type Plan, runAsks } from './scenarios/latest-wins';
 import { expectContractKept, expectKept } from './scenarios/latest-wins-rules';
@@ -57,8 +57,8 @@ async function expectOnlyNewestShown(ending: Pick<Plan, 'fails'>): Promise<void>
 describe('step 1, latest wins', () => {
   // The first two specs are plain Jest, to copy into your own projects.
   test('searches, and shows the results with their query', async () => {
-    const search = jest.fn(
-      (_query: Query) => new Promise<string[]>((resolve) => setTimeout(resolve, 10, ['Q1 plan'])),
+    const search = jest.fn<Search>(
+      () => new Promise((resolve) => setTimeout(resolve, 10, ['Q1 plan'])),
     );
     const view = { setLoading: jest.fn(), showResults: jest.fn(), showError: jest.fn() };
     const query = { text: 'budget', tags: ['wiki'] };

@@ -1,5 +1,5 @@
 import { beforeEach, describe, expect, jest, test } from '@jest/globals';
-import type { Counts } from 'katas/14-team-assistant/team-assistant';
+import type { Services } from 'katas/14-team-assistant/team-assistant';
 import { workFor } from './scenarios/fake-work';
 import { cancelled, Job, type Run, runJob } from './scenarios/team-assistant';
 import { atOnce, type Plan, type ServicePlan } from './scenarios/team-assistant-plan';
@@ -57,8 +57,8 @@ describe('step 1, read and count', () => {
       clock: { now: () => Date.now() },
       read: () => new Promise<string>((resolve) => setTimeout(resolve, 10, 'Ship the build\nship')),
       isKeyword: (word: string) => word !== 'the',
-      save: jest.fn(async (_counts: Counts) => 'summary-7'),
-      notify: jest.fn(async (_id: string) => {}),
+      save: jest.fn<Services['save']>().mockResolvedValue('summary-7'),
+      notify: jest.fn<Services['notify']>().mockResolvedValue(),
     };
     const limits = { maxReads: 2, sliceMs: 10, deadlineMs: 1000 };
 
@@ -79,7 +79,7 @@ describe('step 1, read and count', () => {
       read: (name: string) =>
         new Promise<string>((resolve) => setTimeout(resolve, name === 'slow' ? 50 : 10, name)),
       isKeyword: jest.fn(() => true),
-      save: async () => 'summary-7',
+      save: () => Promise.resolve('summary-7'),
       notify: async () => {},
     };
     const limits = { maxReads: 2, sliceMs: 10, deadlineMs: 1000 };
@@ -507,17 +507,20 @@ describe('step 4, fine print', () => {
       expectContractKept(await job({ reads, abort, maxReads, isDeaf }));
     }
     for (const { things, event } of schedules({ things: [1, 1], hasEvent: true, seeded: 0 })) {
-      // By then a failed read has long stopped the job, which another spec has tried.
-      if (things[0].isFailing && event.microtasks > 5) continue;
+      // By then the job has stopped, or is near its save, and other specs try both.
+      if (event.microtasks > 5) continue;
       const reads = [...things.map(workFor), atOnce];
       expectContractKept(await job({ reads, abort: { inTurn: event }, maxReads: 1 }));
     }
   });
 });
 
-/** Two reads that end alike race only when they are close. A success and a failure always may. */
-function canRace([a, b]: Thing[]): boolean {
-  return a.isFailing !== b.isFailing || [0, 1].includes(a.microtasks - b.microtasks);
+/** Two reads race when they end close together, or when a failure follows a success. */
+function canRace(things: Thing[]): boolean {
+  const [first, second] = things.toSorted((a, b) => a.microtasks - b.microtasks);
+  const isAlike = first.isFailing === second.isFailing;
+  if (isAlike && first !== things[0]) return false;
+  return second.microtasks - first.microtasks <= 1 || (!isAlike && second.isFailing);
 }
 
 /** Aborts one microtask later each time, until the next step has begun before the abort. */

@@ -16,7 +16,7 @@ export const isTimeout = (reason: unknown): boolean =>
 
 const callOf = ({ suffix }: DeadlineRun): string => (suffix ? `Call${suffix}` : 'The call');
 
-export function expectStartedOnce({ workCalls, isCalledInFirstTurn, lines }: DeadlineRun): void {
+function expectStartedOnce({ workCalls, isCalledInFirstTurn, lines }: DeadlineRun): void {
   rule(
     workCalls === 1,
     `The work was called ${workCalls} times. Call it once, and keep its promise.`,

@@ -1,8 +1,9 @@
 // Places to point at, for failures that show some time after the line that caused them.
 import { executionAsyncResource } from 'node:async_hooks';
-import type { Recorder } from '../../tools/harness/trace/recorder';
 import type { Where } from '../support';
 import { attempt, here } from '../support/attempt';
+
+type Recorder = NonNullable<ReturnType<typeof attempt>['tracing']>['recorder'];
 
 /** The lines of these places, under a sentence that says what they have to do with the failure. */
 export function introduced(lead: string, ...places: (Where | undefined)[]): Where | undefined {

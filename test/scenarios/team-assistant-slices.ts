@@ -42,8 +42,9 @@ export class SliceRecorder {
   addLine(ms: number, endsDocument: boolean, passTime: () => void): void {
     // A fake immediate or a real message can wake the answer before `afterThisTurn` calls back.
     const { loopCount } = performance.nodeTiming.uvMetricsInfo;
-    if (timersFired().count !== this.#timersFired || loopCount !== this.#loopCount)
+    if (timersFired().count !== this.#timersFired || loopCount !== this.#loopCount) {
       this.#current = undefined;
+    }
     this.#loopCount = loopCount;
     const { slice, row } = (this.#current ??= this.#begin());
     Object.assign(slice, { msBeforeLastLine: slice.ms, ms: slice.ms + ms });

@@ -110,8 +110,9 @@ export class Job {
     );
     this.#recorder = new SliceRecorder(this.timeline, {
       onBegin: () => {
-        if (this.#isStopTurnOver)
+        if (this.#isStopTurnOver) {
           this.lateStarts.push({ what: 'a slice of counting', where: lastResumed() });
+        }
       },
       onEnd: (number) => this.#afterSlice(number),
     });
