@@ -47,6 +47,8 @@ export default defineConfig(
     rules: {
       '@typescript-eslint/no-unused-vars': 'off',
       '@typescript-eslint/require-await': 'off',
+      // A repair kata starts with this fault, which a comment in its file would give away.
+      '@typescript-eslint/no-misused-promises': 'off',
     },
   },
   keepOut(['tools/harness/**'], ['test', 'learner', 'instructor', 'dev']),

@@ -5,14 +5,18 @@ import { type Plan, runRequests } from './scenarios/token-refresh';
 import { expectContractKept } from './scenarios/token-refresh-rules';
 import {
   allLists,
+  endingOf,
   expectThat,
   falsyValues,
   ifItFails,
   loadAnswer,
   play,
+  plural,
   range,
   resultOf,
+  rule,
   schedules,
+  sleep,
   Timeline,
   virtualClock,
 } from './support';
@@ -23,15 +27,17 @@ const kata = loadAnswer<typeof import('katas/19-token-refresh/token-refresh')>()
 const replay = async (plan: Plan) => expectContractKept(await runRequests(kata.createClient, plan));
 const outage = new Error('sign-in is down');
 
-/** Two requests for one path, through one client or two. Gives their replies' bodies, in order. */
-async function getTwice(title: string, firstToken: string, hasTwoClients: boolean) {
-  const timeline = new Timeline(title);
+/** Two requests for one path, the second after `gap` ms. Gives the bodies of their replies, sorted. */
+async function getTwice(firstToken: string, { gap = 0, clients = 1, secondSendMs = 10 } = {}) {
+  const timeline = new Timeline(`2 requests for one path, through ${plural(clients, 'client')}`);
   let [sends, refreshes] = [0, 0];
   const server = {
     send(_path: string, token: string) {
-      const body = `reply ${++sends}, to ${token}`;
-      const status = token === 'expired' ? 401 : 200;
-      return timeline.work(`send ${sends}`, 10, () => ({ status, body }));
+      const reply = {
+        status: token === 'expired' ? 401 : 200,
+        body: `reply ${++sends}, to ${token}`,
+      };
+      return timeline.work(`send ${sends}`, sends === 2 ? secondSendMs : 10, () => reply);
     },
     refresh() {
       const token = `token ${++refreshes}`;
@@ -39,11 +45,14 @@ async function getTwice(title: string, firstToken: string, hasTwoClients: boolea
     },
   };
   const one = kata.createClient(server, firstToken);
-  const other = hasTwoClients ? kata.createClient(server, firstToken) : one;
+  const other = clients === 1 ? one : kata.createClient(server, firstToken);
 
-  const call = await play(() => Promise.all([one.get('/today'), other.get('/today')]));
-  return resultOf(call)
-    .map(({ body }) => body)
+  const second = () => other.get('/today');
+  const call = await play(() =>
+    Promise.all([one.get('/today'), gap ? sleep(gap).then(second) : second()]),
+  );
+  return resultOf(call, 'Each request should get through. Is any state shared that should not be?')
+    .map(({ body }) => String(body))
     .sort();
 }
 
@@ -55,7 +64,7 @@ describe('step 1, everyday', () => {
   // The first two specs are plain Jest, to copy into your own projects.
   test('sends a request with its token, and resolves with the reply', async () => {
     const server = {
-      send: jest.fn(async (_path: string, _token: string) => {
+      send: jest.fn(async () => {
         await new Promise((resolve) => setTimeout(resolve, 10));
         return { status: 200, body: 'stand-up at ten' };
       }),
@@ -99,10 +108,12 @@ describe('step 1, everyday', () => {
 
   test('sends requests side by side', async () => {
     await replay({ requests: [30, 10, { at: 10 }, ...range(12).map(() => 20)], expiries: [] });
-    expectThat(
-      await getTwice('2 requests for the same path', 'good', false),
-      'Each request is sent, and has a reply of its own, even if another has the same path.',
-    ).toEqual(['reply 1, to good', 'reply 2, to good']);
+    for (const gap of [0, 50]) {
+      expectThat(
+        await getTwice('good', { gap }),
+        'Each request is sent, and has a reply of its own, even if another has the same path.',
+      ).toEqual(['reply 1, to good', 'reply 2, to good']);
+    }
   });
 
   test('keeps the new token until it expires in its turn', async () => {
@@ -135,13 +146,16 @@ describe('step 1, everyday', () => {
   });
 
   test('shares nothing between clients', async () => {
-    const bodies = await getTwice('2 clients, each with an expired token', 'expired', true);
+    // The second client is refused together with the first, or when that has its new token.
+    for (const secondSendMs of [10, 50]) {
+      const bodies = await getTwice('expired', { clients: 2, secondSendMs });
 
-    expectThat(
-      bodies.map((body) => String(body).split(' to ')[1]).sort(),
-      'Those are the tokens that two clients ended with. Is any of your state declared outside createClient?',
-      'shared state',
-    ).toEqual(['token 1', 'token 2']);
+      expectThat(
+        bodies.map((body) => body.split(' to ')[1]).sort(),
+        'Those are the tokens that two clients ended with. Is any of your state declared outside createClient?',
+        'shared state',
+      ).toEqual(['token 1', 'token 2']);
+    }
   });
 });
 
@@ -163,7 +177,7 @@ describe('step 2, the morning rush', () => {
 
   test('serves each of two requests for the same path', async () => {
     expectThat(
-      await getTwice('2 requests for the same path, with an expired token', 'expired', false),
+      await getTwice('expired'),
       'Each request has a second try of its own, with the one new token.',
     ).toEqual(['reply 3, to token 1', 'reply 4, to token 1']);
   });
@@ -199,9 +213,11 @@ describe('step 3, after an outage', () => {
 
     const call = await play(() => client.get('/today').catch(() => client.get('/today')));
 
-    const cause =
-      'A second refresh would have worked. Is the first still kept when its caller hears?';
-    expectThat(resultOf(call, cause).status, cause).toBe(200);
+    rule(
+      call.value?.status === 200,
+      `A second refresh would have worked, but the new request ${endingOf(call)}\nIs the first refresh still kept when its caller hears of the failure?`,
+      timeline.all('refresh')[0],
+    );
   });
 
   test('works again however the refresh failed', async () => {

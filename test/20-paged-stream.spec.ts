@@ -110,6 +110,7 @@ describe('step 1, everyday', () => {
       { pages: [10, 10, 10], writing: 30 },
       { pages: [20, 10], writing: 10 },
       { pages: [10] },
+      { pages: [10, 10], at: 300 },
     ));
 });
 
@@ -123,8 +124,9 @@ describe('step 2, cancelled exports', () => {
   });
 
   test('gives the cursor back when the loop throws', async () => {
-    for (const after of [1, 2, 4])
+    for (const after of [1, 2, 4]) {
       await replay({ pages: [10, 50], leaves: { after, throws: hungUp } });
+    }
   });
 
   test('tells a cancelled export if its cursor could not be closed', async () => {
@@ -180,8 +182,9 @@ describe('step 4, slow downloads', () => {
 
   test('leaves the database alone after a cancel', async () => {
     for (const after of [1, 2, 3]) {
-      for (const writing of [0, 30])
+      for (const writing of [0, 30]) {
         await replayStrictly({ pages: pagesOf(5), writing, leaves: { after } });
+      }
     }
     await replayStrictly({ pages: [10, empty, empty, 10], leaves: { after: 1 } });
     await replayStrictly({ pages: pagesOf(4), leaves: { after: 1, throws: hungUp } });

@@ -4,6 +4,7 @@ import {
   expectFailure,
   expectNothingLeft,
   isLate,
+  isOnTime,
   isSameList,
   resultOf,
   rule,
@@ -90,9 +91,9 @@ function expectOutcome(each: Export): void {
 }
 
 /** No row waits for anything but its page, and no page for anything but the loop. */
-function expectNoDelay({ pages, readsInAll, reads, rows, opening, leftAt }: Export): void {
+function expectNoDelay({ plan, pages, readsInAll, reads, rows, opening, leftAt }: Export): void {
   rule(
-    opening !== undefined && !isLate(opening.start, 0),
+    opening !== undefined && isOnTime(opening.start, plan.at ?? 0),
     'The cursor was not opened as the loop began.',
     opening?.where,
   );

@@ -8,6 +8,7 @@ import {
   play,
   type Played,
   plural,
+  sleep,
   Timeline,
   type Where,
 } from '../support';
@@ -18,6 +19,8 @@ type StreamRows = (database: Database<unknown>, query: string) => AsyncIterable<
 export interface Plan {
   /** The reads. A bare number is a duration. By default page A has the rows A1 and A2. */
   pages: (number | (Work & { rows?: unknown[] }))[];
+  /** When the loop starts. By default, at 0. */
+  at?: number;
   /** How long the loop takes to write each row. By default, no time. */
   writing?: number | Work;
   /** The loop leaves after this many rows: with `break`, or by throwing `throws`. */
@@ -99,7 +102,8 @@ export class Export implements Cursor<unknown> {
 
   /** The caller's loop. */
   async write(stream: AsyncIterable<unknown>): Promise<void> {
-    const { writing = 0, leaves } = this.plan;
+    const { at, writing = 0, leaves } = this.plan;
+    if (at) await sleep(at);
     for await (const value of stream) {
       this.rows.push({ ...this.#span(toWork(writing)), value, where: lastAwait() });
       await this.#perform('writing a row', toWork(writing), () => this.#finished++);

@@ -57,8 +57,9 @@ function expectServed(request: Request, server: FakeServer): void {
   tries.forEach((sent, index) => expectWellSent(name, sent, tries[index - 1], madeAt, server));
 
   const last = tries.at(-1);
-  if (!last || tries.length < triesAllowed(request))
+  if (!last || tries.length < triesAllowed(request)) {
     return expectRefreshFailure(request, last?.end, server);
+  }
   if (!last.reply) {
     expectFailure(call, failureOf(last.work), `That is how the server failed request ${name}.`);
   } else if (last.reply.status === 401) {
