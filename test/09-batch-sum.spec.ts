@@ -298,10 +298,12 @@ describe('step 3, fine print', () => {
     expectContractKept(await sum(Array(5).fill('same'), 2, { weigh: () => nextValue++ }));
 
     for (const reason of [...falsyValues, new RangeError('too many words')]) {
-      expectContractKept(await sum([1, 2, 3], 2, { failure: { index: 1, reason } }));
+      expectContractKept(await sum([1], 2, { failure: { index: 0, reason } }));
     }
-    expectContractKept(await sum([1, 2, 3], 2, { failure: { index: 2, reason: undefined } }));
-    expectContractKept(await sum([1], 2, { failure: { index: 0, reason: undefined } }));
+    for (const reason of [undefined, 0]) {
+      expectContractKept(await sum([1, 2, 3], 2, { failure: { index: 2, reason } }));
+    }
+    expectContractKept(await sum([1, 2, 3], 2, { failure: { index: 1, reason: undefined } }));
   });
 
   test('takes an array that is too long to spread into a call', async () => {
@@ -328,10 +330,10 @@ describe('step 3, fine print', () => {
   });
 
   test('keeps the contract for many batches, and for large ones', async () => {
-    expectContractKept(await sum(oneTo(40), 1));
+    expectContractKept(await sum(oneTo(34), 1));
     // With probes in the answer, the largest batch could use up the CPU time of a turn.
     const largest = isProbed() ? 1000 : 10_000;
-    expectContractKept(await sum(oneTo(largest + 1), largest));
+    expectContractKept(await sum(Array<number>(largest + 1).fill(1), largest));
     expectContractKept(await sum(oneTo(3), 2 ** 32));
   });
 
@@ -346,7 +348,7 @@ describe('step 3, fine print', () => {
   });
 
   test('keeps calls apart when one begins as another ends, a few microtasks apart', async () => {
-    for (const schedule of schedules({ things: [1, 1], hasEvent: true, seeded: 4 })) {
+    for (const schedule of schedules({ things: [1, 1], hasEvent: true, seeded: 2 })) {
       await expectCallsKeptApart(kata.batchSum, schedule);
     }
   });

@@ -170,8 +170,9 @@ describe('step 2, chunk edges', () => {
     const cause = 'Another call ran at the same time. Is any of your state outside the function?';
     // Both calls pause with half a word kept, and both yield in the middle of a chunk.
     async function* otherChunks(): AsyncGenerator<string> {
-      for (const chunk of ['a b ot', 'her much longer te', 'xt '])
+      for (const chunk of ['a b ot', 'her much longer te', 'xt ']) {
         yield await Promise.resolve(chunk);
+      }
     }
     for (const order of allOrders([0, 1])) {
       const otherWords: string[] = [];
@@ -387,8 +388,9 @@ describe('step 4, fine print', () => {
       expectContractKept(await read(chunks, { costs, visitThrowsAt: 2, reason }));
       expectContractKept(await read(chunks, { sourceFailsAtEnd: true, reason }));
     }
-    for (const few of [[], ['a']])
+    for (const few of [[], ['a']]) {
       expectContractKept(await read(few, { sourceFailsAtEnd: true, reason }));
+    }
     expectContractKept(await read(['a'], { visitThrowsAt: 0, reason }));
     expectContractKept(await read(['a'], { abort: 'before the call', reason }));
   });

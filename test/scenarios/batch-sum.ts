@@ -16,11 +16,11 @@ import {
   type Where,
 } from '../support';
 import { tell } from './places';
+import { pendingTimer } from './spots';
 import {
   enterPollPhase,
   expectNoMissingCallback,
   expectYieldsTidied,
-  unawaitedTimer,
   turnProbe,
   whatIsNoTurn,
 } from './turns';
@@ -129,10 +129,10 @@ export async function runSum<T>(
       timeline.title = `${title}. Each bar ran with no turn of the event loop.`;
     }
     const index = seen.push(item) - 1;
-    const isObject = Object(item) === item;
-    if (items.length <= maxBatches) tell(() => `valueOf(${isObject ? 'an object' : show(item)})`);
-    if (batches[batches.length - 1]++ === batchSize)
-      run.overrun ??= unawaitedTimer() ?? lastAwait();
+    if (items.length <= maxBatches) {
+      tell(() => `valueOf(${Object(item) === item ? 'an object' : show(item)})`);
+    }
+    if (batches[batches.length - 1]++ === batchSize) run.overrun ??= pendingTimer() ?? lastAwait();
     if (index >= wanted.length || !Object.is(item, wanted[index])) run.wrongItem ??= here();
     if (more.length > 0) run.extraArgument ??= { value: more[0], where: here() };
     meddleIfDue('inside valueOf');

@@ -10,7 +10,10 @@ import {
   type Row,
   type Thing,
   type Timeline,
+  type Where,
 } from '../support';
+import { endOfNextRun, tell } from './places';
+import { callingLine, introduced } from './spots';
 
 /** How a fake task ends. A key counts if it is present, since `undefined` can be thrown too. */
 export interface Ending {
@@ -31,6 +34,10 @@ export interface Work extends Ending {
 export interface QueuedWork extends Work {
   /** When it is handed to the queue: at a time or moment, or relative to a task. By default, at 0. */
   at?: number | Moment | `inside ${string}` | { microtasksAfterA: number };
+  /** All work with this is handed over as one function, which must be called in arrival order. */
+  isSameFunction?: boolean;
+  /** All work with this returns one promise, which takes the `ms` of the first to start: not 0. */
+  isSamePromise?: boolean;
 }
 
 /** A, B, C and so on, then numbers. */
@@ -123,7 +130,13 @@ export function describeArrivals(works: readonly QueuedWork[], handsOver: string
       ? `${come} at ${at.ms} ms, in microtask ${at.microtasks}`
       : `${come} in microtask ${at.microtasksAfterA} after A ends`;
   });
-  return phrases.join('');
+  const alike = (['isSameFunction', 'isSamePromise'] as const).map((flag) => {
+    const names = works.flatMap((work, index) => (work[flag] ? nameOf(index) : [])).join(', ');
+    return (
+      names && `; ${names} ${flag === 'isSameFunction' ? 'are one function' : 'return one promise'}`
+    );
+  });
+  return [...phrases, ...alike].join('');
 }
 
 /** Words for an ending that is too fine for the timeline to show. */
@@ -133,14 +146,25 @@ function describeEnding(work: Work): string {
   return `in microtask ${work.microtasks}${work.ms === 0 ? ' after its start' : ''}`;
 }
 
+interface SharedPromise {
+  promise: Promise<unknown>;
+  /** Until it settles, the work that is to end with it. */
+  endings?: (() => unknown)[];
+}
+
 /** Calls `arrive` for each piece of work when its `at` says. */
 export class Arrivals<W extends QueuedWork> {
+  /** What the answer ran when work last ended. That is where a slot or key is passed on. */
+  lastEnding: Where | undefined;
   readonly #triggers: (() => void)[] = [];
   readonly #calls: Promise<unknown>[];
   /** The names of those that have come, and whose callers have heard nothing yet. */
   readonly #unanswered = new Set<string>();
   /** In the order that they ended. */
-  readonly #ended: { name: string; work: W }[] = [];
+  readonly #ended: { name: string; work: W; calling?: Where }[] = [];
+  /** What the one function stands for, in order of arrival. */
+  readonly #starts = new Map<string, () => Promise<unknown>>();
+  #shared: SharedPromise | undefined;
 
   /** `noun` is the kata's word for a piece of work. */
   constructor(
@@ -171,23 +195,65 @@ export class Arrivals<W extends QueuedWork> {
       }
       return Promise.all(this.#calls);
     };
-    const played = await play(begin, { label: '', ifStuck: () => this.#describeStuck(ifStuck) });
+    const played = await play(begin, {
+      label: '',
+      ifStuck: () => ({ message: this.#describeStuck(ifStuck), where: this.#whereStuck() }),
+    });
     await new Promise<void>(afterThisTurn);
     return played;
   }
 
+  /** Marks that work has come. Unless it starts, that mark is all that the timeline shows of it. */
+  mark(label: string): Row {
+    return Object.assign(this.timeline.mark(label, 'comes'), { note: 'never started; came' });
+  }
+
+  /** The function to hand to the queue for this work. */
+  functionFor(name: string, work: W, start: () => Promise<unknown>): () => Promise<unknown> {
+    if (!work.isSameFunction) return start;
+    this.#starts.set(name, start);
+    return this.#sameFunction;
+  }
+
+  readonly #sameFunction = (): Promise<unknown> => {
+    const next = [...this.#starts].find(([name]) => this.#unanswered.has(name));
+    if (!next) throw new Error('the function was called more often than it was handed over');
+    this.#starts.delete(next[0]);
+    return next[1]();
+  };
+
   /** Does work that the queue has started. The mark of its arrival becomes its bar. */
   perform(name: string, work: W, row: Row, onEnd: () => void): Promise<unknown> {
     Object.assign(row, { readyAt: row.start, start: this.timeline.now(), isMark: false, note: '' });
+    tell(() => `${row.label} starts`);
+    const calling = callingLine();
     this.#arriveInside(name);
-    return perform(work, () => {
+    const finish = (): unknown => {
       this.timeline.end(row, isFailing(work));
       row.note = describeEnding(work);
-      this.#ended.push({ name, work });
+      this.#ended.push({ name, work, calling });
+      this.lastEnding = endOfNextRun(
+        `When ${this.noun} ${name} had ended, your code ran up to here:`,
+      );
       onEnd();
       if (name === 'A') this.#arriveAfterA();
       return valueOf(work, name);
+    };
+    return work.isSamePromise ? this.#performShared(work, finish) : perform(work, finish);
+  }
+
+  #performShared(work: W, finish: () => unknown): Promise<unknown> {
+    const shared: SharedPromise = (this.#shared ??= {
+      endings: [],
+      promise: perform(work, () => {
+        const { endings = [] } = shared;
+        shared.endings = undefined;
+        return endings.map((end) => end())[0];
+      }),
     });
+    if (shared.endings) shared.endings.push(finish);
+    else finish();
+    return shared.promise;
   }
 
   #arriveInside(name: string): void {
@@ -203,12 +269,19 @@ export class Arrivals<W extends QueuedWork> {
     }
   }
 
+  #whereStuck(): Where | undefined {
+    const last = this.#ended.at(-1);
+    const lead = `Your code had dealt with ${this.noun} ${last?.name} here:`;
+    return last && introduced(lead, last.calling, this.lastEnding);
+  }
+
   #describeStuck(ifNeverStarted: string): string {
     const { noun } = this;
     const unheard = this.#ended.find(({ name }) => this.#unanswered.has(name));
     const [first] = this.#unanswered;
-    if (first === undefined)
+    if (first === undefined) {
       return `A call settled, though its ${noun} was never called or never ended.`;
+    }
     const opening = `The call for ${noun} ${unheard?.name ?? first} never settles`;
     const last = unheard ?? this.#ended.at(-1);
     if (!last) return `${opening}: no ${noun} was ever started.`;

@@ -1,6 +1,18 @@
 import type { Store } from 'katas/11-lost-update/lost-update';
-import { expectFailure, type Outcome, resultOf, rule, show, Timeline } from '../support';
+import {
+  expectFailure,
+  expectNothingLeft,
+  isOnTime,
+  type Outcome,
+  type Played,
+  resultOf,
+  rule,
+  show,
+  Timeline,
+  type Where,
+} from '../support';
 import { failureOf, isFailing, performOn, type Work } from './fake-work';
+import { callingLine, introduced } from './spots';
 
 interface StorePlan<T> {
   /** The one key that it holds. By default, 'ada'. */
@@ -8,8 +20,10 @@ interface StorePlan<T> {
   /** What another server does to the value just after each read, for the first `rivals` reads. */
   rival?: (value: T) => T;
   rivals?: number;
-  /** The step that rejects, counted from 0 over reads and writes together. */
-  failure?: { step: number; reason: unknown };
+  /** The step that rejects, or throws at once, counted from 0 over reads and writes together. */
+  failure?: { step: number; reason: unknown; isThrown?: boolean };
+  /** How many writes it refuses at first, though neither value nor version has changed. */
+  refusals?: number;
   /** How the first writes end. With these, the other steps that end together share a turn. */
   writes?: readonly Work[];
 }
@@ -26,8 +40,12 @@ export class FakeStore<T> implements Store<T> {
   readonly writes: Write<T>[] = [];
   readonly key: string;
   readonly #timeline = new Timeline('a store whose reads and writes have their effect as they end');
+  /** When the last read or write ended. */
+  endedAt = 0;
   #version = 0;
   #reads = 0;
+  readonly #lines: { read?: Where; write?: Where; change?: Where } = {};
+  #changes = 0;
 
   constructor(
     public value: T,
@@ -36,9 +54,29 @@ export class FakeStore<T> implements Store<T> {
     this.key = plan.key ?? 'ada';
   }
 
+  /** The same `change`, with its calls noted for `where`. */
+  watch(change: (value: T) => T): (value: T) => T {
+    return (value) => {
+      this.#changes++;
+      this.#lines.change = callingLine();
+      return change(value);
+    };
+  }
+
+  /** The lines that last used the store, or called `change` too seldom. */
+  get where(): Where | undefined {
+    const { read, write, change } = this.#lines;
+    if (change && this.#changes < this.#reads) {
+      return introduced('Your code had last called change here:', change);
+    }
+    const verbs = [read && 'read', write && 'written'].filter(Boolean).join(', and last ');
+    return introduced(`Your code had last ${verbs}${read && write ? ',' : ''} here:`, read, write);
+  }
+
   read(key: string): Promise<{ value: T; version: number }> {
     const work = this.#nextStep('read', key);
     return performOn(this.#timeline, 'read', work, () => {
+      this.endedAt = this.#timeline.now();
       const seen = { value: this.value, version: this.#version };
       const { rival = (value: T) => value, rivals = 0 } = this.plan;
       if (!isFailing(work) && this.#reads++ < rivals) {
@@ -54,8 +92,10 @@ export class FakeStore<T> implements Store<T> {
     this.writes.push(write);
     const label = this.plan.writes ? `write ${show(value)}` : 'write';
     return performOn(this.#timeline, label, write.work, () => {
+      this.endedAt = this.#timeline.now();
       if (isFailing(write.work)) return false;
-      write.isAccepted = version === this.#version;
+      write.isAccepted =
+        version === this.#version && this.writes.length > (this.plan.refusals ?? 0);
       this.#timeline.mark(write.isAccepted ? 'write accepted' : 'write refused', show(value));
       if (write.isAccepted) this.#save(value);
       return write.isAccepted;
@@ -64,15 +104,20 @@ export class FakeStore<T> implements Store<T> {
 
   #save(value: T): void {
     this.value = value;
-    // Not 1, so that an answer cannot guess the next version.
-    this.#version += 7;
+    // An answer can neither guess the next version, nor count on it being higher.
+    this.#version = (this.#version + 37) % 101;
   }
 
   #nextStep(kind: 'read' | 'write', key: string): Work {
     const { failure, writes } = this.plan;
     const step = this.steps.push(kind) - 1;
+    this.#lines[kind] = callingLine();
     if (key !== this.key) return { ms: 10, fails: new Error(`The store has no key ${show(key)}`) };
-    if (step === failure?.step) return { ms: 10, fails: failure.reason };
+    if (step === failure?.step) {
+      return failure.isThrown
+        ? { ms: 0, throws: failure.reason }
+        : { ms: 10, fails: failure.reason };
+    }
     if (!writes) return { ms: 10 };
     return (kind === 'write' && writes.at(this.writes.length)) || { ms: 10, microtasks: 0 };
   }
@@ -98,12 +143,27 @@ export function whyRetryFailed({ steps, writes }: FakeStore<number>): string {
 }
 
 /** The store saw this many attempts, each a read and then a write. */
-export function expectAttempts<T>({ steps }: FakeStore<T>, count: number, scene: string): void {
+export function expectAttempts<T>(
+  { steps, where }: FakeStore<T>,
+  count: number,
+  scene: string,
+): void {
   rule(
     steps.join('') === 'readwrite'.repeat(count),
     () =>
       `An attempt reads and writes, once each.\nAttempts needed: ${count}. The store saw: ${steps.join(', ')}.\n${scene}`,
+    where,
   );
+}
+
+/** After a step that is no refusal, the call has nothing more to wait for. */
+export function expectPromptEnd<T>(store: FakeStore<T>, call: Played<T>): void {
+  rule(
+    isOnTime(call.at, store.endedAt),
+    () =>
+      `The store last answered at ${store.endedAt} ms, and the call settled at ${call.at} ms. Only a refused write may be followed by a pause.`,
+  );
+  expectNothingLeft(call);
 }
 
 /** The update that adds `name` to the value tried until a write was not refused, and ended as that did. */
@@ -115,16 +175,26 @@ export function expectOwnWrite(
   const cause = `That is update ${name}, which adds its name to the value. Do calls share any state?`;
   const own = store.writes.filter(({ value }) => typeof value === 'string' && value.endsWith(name));
   const last = own.find(({ isAccepted }) => isAccepted !== false);
-  rule(last !== undefined, `It stopped early: every write so far was refused. ${cause}`);
-  rule(last === own.at(-1), `It wrote again after a write that was not refused. ${cause}`);
+  rule(
+    last !== undefined,
+    `It stopped early: every write so far was refused. ${cause}`,
+    'shared state',
+  );
+  rule(
+    last === own.at(-1),
+    `It wrote again after a write that was not refused. ${cause}`,
+    'shared state',
+  );
   if (isFailing(last.work)) return expectFailure(call, failureOf(last.work), cause);
   rule(
     resultOf(call, cause) === last.value,
     () => `It wrote ${show(last.value)}, and resolved with ${show(call.value)}. ${cause}`,
+    'shared state',
   );
   rule(
     typeof store.value === 'string' && store.value.startsWith(last.value),
     () =>
       `It wrote ${show(last.value)}, which is lost: the store holds ${show(store.value)}. ${cause}`,
+    'shared state',
   );
 }

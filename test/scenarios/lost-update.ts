@@ -13,6 +13,7 @@ import {
   show,
   Slots,
   Timeline,
+  type Where,
 } from '../support';
 import {
   Arrivals,
@@ -22,6 +23,8 @@ import {
   type QueuedWork,
   valueOf,
 } from './fake-work';
+import { nextStatement } from './places';
+import { callingLine, introduced } from './spots';
 
 /** What one task does, and its key. */
 export interface Plan extends QueuedWork {
@@ -36,17 +39,38 @@ interface TaskRecord {
   hasThrown?: boolean;
   starts: number;
   endedAt?: number;
+  /** Where `run` began for it, where it was called, and what the queue did when it had ended. */
+  intake?: Where;
+  calling?: Where;
+  ending?: Where;
+  /** The same, for the last task to end before this one came. */
+  endingBefore?: Where;
+}
+
+/** The first breach of one rule. */
+interface Breach {
+  seen: string;
+  where?: Where;
 }
 
 export interface QueueRun {
   played: Played<unknown>;
   /** In the order that they were handed to the queue. */
   tasks: TaskRecord[];
-  /** Each of these describes the first breach of one rule. */
-  overlap?: string;
-  overtaking?: string;
-  idling?: string;
-  wrongSize?: string;
+  overlap?: Breach;
+  overtaking?: Breach;
+  idling?: Breach;
+  wrongSize?: Breach;
+}
+
+/** For a task that started too soon or too late: the two lines between which it waits. */
+export function startOf({
+  intake,
+  calling,
+}: Pick<TaskRecord, 'intake' | 'calling'>): Where | undefined {
+  return calling
+    ? introduced('Your code took that task in, and called it, here:', intake, calling)
+    : intake;
 }
 
 /** Hands tasks named A, B, C and so on to the queue, and records what it did with them. */
@@ -70,10 +94,11 @@ export async function runTasks(queue: KeyedQueue, plans: readonly Plan[]): Promi
     try {
       const { size } = queue;
       if (size !== lines.size) {
-        run.wrongSize ??= `At ${timeline.now()} ms size should be ${lines.size}. It is ${show(size)}.`;
+        const seen = `At ${timeline.now()} ms size should be ${lines.size}. It is ${show(size)}.`;
+        run.wrongSize ??= { seen, where: arrivals.lastEnding ?? run.tasks.at(-1)?.intake };
       }
     } catch (error) {
-      run.wrongSize ??= `Reading size threw ${show(error)}.`;
+      run.wrongSize ??= { seen: `Reading size threw ${show(error)}.`, where: error as Error };
     }
   };
 
@@ -86,14 +111,21 @@ export async function runTasks(queue: KeyedQueue, plans: readonly Plan[]): Promi
     const { name, plan } = record;
     const line = lines.get(plan.key) ?? [];
     const running = line.find((other) => other !== record && other.starts > 0);
-    if (running) run.overlap ??= `Task ${name} started while ${running.name} held the same key.`;
+    record.calling = callingLine();
+    if (running) {
+      const seen = `Task ${name} started while ${running.name} held the same key.`;
+      // If a task had ended before this one came, the key was probably let go then.
+      run.overlap ??= { seen, where: record.endingBefore ?? startOf(record) };
+    }
     if (line.indexOf(record) > 0) {
-      run.overtaking ??= `Task ${name} started before ${line[0].name} had run.`;
+      const seen = `Task ${name} started before ${line[0].name} had run.`;
+      run.overtaking ??= { seen, where: startOf(record) };
     }
     record.starts++;
     slots.take();
     return arrivals.perform(name, plan, row, () => {
       record.endedAt = timeline.now();
+      record.ending = arrivals.lastEnding;
       const rest = lines.get(plan.key)?.filter((other) => other !== record) ?? [];
       if (rest.length > 0) lines.set(plan.key, rest);
       else lines.delete(plan.key);
@@ -106,9 +138,12 @@ export async function runTasks(queue: KeyedQueue, plans: readonly Plan[]): Promi
     const record: TaskRecord = { name, plan, call: { status: 'pending' }, starts: 0 };
     run.tasks.push(record);
     lines.set(plan.key, [...(lines.get(plan.key) ?? []), record]);
-    const row = timeline.mark(`${name} ${show(plan.key)}`, 'never started; came');
+    const row = arrivals.mark(`${name} ${show(plan.key)}`);
+    const task = arrivals.functionFor(name, plan, () => start(record, row));
+    record.endingBefore = arrivals.lastEnding;
+    record.intake = nextStatement('Your code took that task in here:');
     let call: unknown;
-    record.call = observe(() => (call = queue.run(plan.key, () => start(record, row))));
+    record.call = observe(() => (call = queue.run(plan.key, task)));
     record.hasThrown = call === undefined && record.call.status === 'rejected';
     slots.lookAfterThisTurn();
     inspectSizeAfterThisTurn();
@@ -120,21 +155,24 @@ export async function runTasks(queue: KeyedQueue, plans: readonly Plan[]): Promi
     'Is the key passed on whenever a task ends, however it ends? Can a task join a line that nothing serves any more?',
   );
   const { idle } = slots;
-  const idling =
-    idle &&
-    `Task ${idle.waiting}'s key was free at ${idle.at} ms, and it did not start in that turn.`;
+  const idler = run.tasks.find(({ name }) => name === idle?.waiting);
+  const idling = idle && {
+    seen: `Task ${idle.waiting}'s key was free at ${idle.at} ms, and it did not start in that turn.`,
+    where: idler && startOf(idler),
+  };
   return { ...run, idling, played };
 }
 
 /** Each call settled as its own task did. */
 export function expectOwnOutcomes({ tasks }: QueueRun, likelyCause: string): void {
-  for (const { name, plan, call, hasThrown } of tasks) {
+  for (const { name, plan, call, hasThrown, calling } of tasks) {
     const cause = `That is the call for task ${name}. ${likelyCause}`;
     if (isFailing(plan)) {
       expectFailure(call, failureOf(plan), cause);
       rule(
         !hasThrown,
         `Task ${name} threw, and so did run. It should return a promise that rejects.`,
+        calling,
       );
     } else {
       const value = valueOf(plan, name);
@@ -147,8 +185,8 @@ export function expectOwnOutcomes({ tasks }: QueueRun, likelyCause: string): voi
 }
 
 /** The run has no such breach. */
-export function expectNo(breach: string | undefined, likelyCause: string): void {
-  rule(breach === undefined, () => `${breach} ${likelyCause}`);
+export function expectNo(breach: Breach | undefined, likelyCause: string): void {
+  rule(breach === undefined, () => `${breach?.seen} ${likelyCause}`, breach?.where);
 }
 
 /** Every rule of part 1 that one run can break. */
@@ -158,11 +196,12 @@ export function expectQueueContractKept(run: QueueRun): void {
   expectNo(run.overtaking, "Is a task's place in line fixed as soon as run is called?");
   expectNo(run.idling, 'A task waits only for earlier tasks with its key, and for no timer.');
   expectNo(run.wrongSize, 'A key counts from its first task until its last has ended.');
-  for (const { name, starts, call, endedAt = 0 } of run.tasks) {
-    rule(starts === 1, () => `Task ${name} was called ${starts} times, not once.`);
+  for (const { name, starts, call, endedAt = 0, calling, ending } of run.tasks) {
+    rule(starts === 1, () => `Task ${name} was called ${starts} times, not once.`, calling);
     rule(
       isOnTime(call.at, endedAt),
       () => `Task ${name} ended at ${endedAt} ms, and its call settled at ${call.at} ms.`,
+      ending,
     );
   }
   expectNothingLeft(run.played);

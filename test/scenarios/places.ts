@@ -16,6 +16,16 @@ export function together(lead: string, ...places: (Where | undefined)[]): Where 
 
 /** The statement that the answer runs next, such as the one that takes up a value just given. */
 export function nextStatement(lead: string): Where | undefined {
+  return inNextRun(lead, 0);
+}
+
+/** The last statement that the answer runs from now until it waits again, such as a hand-over. */
+export function endOfNextRun(lead: string): Where | undefined {
+  return inNextRun(lead, -1);
+}
+
+/** Those steps are still to come, so the line is looked up only when it is shown. */
+function inNextRun(lead: string, position: number): Where | undefined {
   const recorder = attempt().tracing?.recorder;
   if (!recorder?.isOn) return undefined;
   const step = recorder.count;
@@ -23,9 +33,15 @@ export function nextStatement(lead: string): Where | undefined {
     lead,
     step,
     get lines(): number[] {
-      const since = recorder.steps.slice(Math.max(0, step - recorder.dropped));
-      const line = since.find(({ kind }) => kind === 'statement')?.line;
-      return line === undefined ? [] : [line];
+      const lines: number[] = [];
+      for (const { kind, line, call = 0 } of recorder.steps.slice(
+        Math.max(0, step - recorder.dropped),
+      )) {
+        if (kind === 'statement' && line) lines.push(line);
+        const isNewRun = kind === 'call' && recorder.calls[call].parent === undefined;
+        if (lines.length > 0 && (isNewRun || /pause|resume|event/.test(kind))) break;
+      }
+      return lines.slice(position).slice(0, 1);
     },
   };
 }

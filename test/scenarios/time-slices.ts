@@ -14,8 +14,9 @@ import {
   type Where,
   whileWaitingFor,
 } from '../support';
-import { nextStatement, readingsOf, tell, together } from './places';
-import { enterPollPhase, expectNoMissingCallback, turnProbe, unawaitedTimer } from './turns';
+import { nextStatement, readingsOf, tell } from './places';
+import { introduced, pendingTimer } from './spots';
+import { enterPollPhase, expectNoMissingCallback, turnProbe } from './turns';
 
 export type ForEachWord = typeof import('katas/10-time-slices/time-slices').forEachWord;
 
@@ -134,7 +135,7 @@ export async function runWords(
   function pacing(): Where | undefined {
     const reading = readings.all.at(-1);
     const lead = 'Your code had last read the clock, and last awaited, here:';
-    return (reading && together(lead, reading, lastAwait())) ?? lastAwait();
+    return (reading && introduced(lead, reading, lastAwait())) ?? lastAwait();
   }
 
   function abortNow(): void {
@@ -167,20 +168,21 @@ export async function runWords(
     }
     const index = run.visited.push(word) - 1;
     const ms = costs[index] ?? 0;
-    if (text.length < maxToldText)
+    if (text.length < maxToldText) {
       tell(() => `visit(${show(word)})${ms > 0 ? ` takes ${ms} ms` : ''}`);
+    }
     if (signal.aborted) {
       run.visitedAfterAbort.push(word);
       places.lateVisit ??= here();
     }
     if (word !== words[index]) {
-      places.wrongWord ??= together(
+      places.wrongWord ??= introduced(
         'Your code began on that chunk, and visited the word, here:',
         places.chunk,
         here(),
       );
     }
-    if (slice.ms > budgetMs) slice.overrun ??= unawaitedTimer() ?? pacing();
+    if (slice.ms > budgetMs) slice.overrun ??= pendingTimer() ?? pacing();
     clock.advance(ms);
     Object.assign(slice, { words: slice.words + 1, ms: slice.ms + ms, lastWordMs: ms });
     if (bar) {

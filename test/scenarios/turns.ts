@@ -2,7 +2,6 @@
 import { once } from 'node:events';
 import { MessageChannel } from 'node:worker_threads';
 import { type Outcome, type Played, resultOf, rule, show, type Where } from '../support';
-import { attempt } from '../support/attempt';
 
 /**
  * Returns a probe to call during each piece of work. `onTurn` then runs once, when the event loop
@@ -36,12 +35,6 @@ export async function enterPollPhase(): Promise<void> {
   doorbell ??= new MessageChannel();
   doorbell.port2.postMessage('wake up');
   await once(doorbell.port1, 'message');
-}
-
-/** For work that goes on with no turn: where it set a timer or immediate that it did not wait for. */
-export function unawaitedTimer(): Where | undefined {
-  const [timer] = attempt().timers.pending.values();
-  return timer?.origin;
 }
 
 /** Nothing outlived the call. Where a channel was opened is not known, but it served some yield. */

@@ -2,6 +2,7 @@ import { jest } from '@jest/globals';
 import { answerLimits } from '../../tools/harness/limits';
 import { Fault } from '../../tools/harness/referee/results';
 import type { PendingTimer } from '../../tools/harness/referee/timers';
+import type { Where } from '../../tools/harness/trace/tracing';
 import { attempt, here } from './attempt';
 import { isThenable, observe, type Outcome } from './outcome';
 
@@ -13,8 +14,8 @@ export interface Played<T> extends Outcome<T> {
 }
 
 interface PlayOptions {
-  /** The likely cause, should the call never settle. A function words the whole failure then. */
-  ifStuck?: string | (() => string);
+  /** The likely cause, should the call never settle. A function gives the whole failure then. */
+  ifStuck?: string | (() => { message: string; where?: Where });
   /** The call's name on the timeline. An empty one leaves it out. */
   label?: string;
   /** How many calls of the answer's it makes. On real timers, each has its own allowance of sleep. */
@@ -68,7 +69,11 @@ export async function play<T>(
     const seen = timer
       ? `Your promise is still pending, and only a ${timer.delay} ms timer is left to wait for. That is too long a sleep.`
       : 'Your promise never settles: it is still pending, and nothing is left to wait for.';
-    stop(typeof ifStuck === 'function' ? ifStuck() : `${seen} ${ifStuck}`);
+    const { message, where } =
+      typeof ifStuck === 'function'
+        ? ifStuck()
+        : { message: `${seen} ${ifStuck}`, where: undefined };
+    stop(message, where);
   }
   if (attempt().threads.hasOpenPort) {
     played.leftover ??=
@@ -189,8 +194,8 @@ async function isQuietFor(turns: number): Promise<boolean> {
   return attempt().activity === before;
 }
 
-function stop(message: string): never {
-  throw Object.assign(new Fault(message), { where: here() });
+function stop(message: string, where: Where | undefined = here()): never {
+  throw Object.assign(new Fault(message), { where });
 }
 
 function nextTurn(): Promise<void> {
