@@ -2,14 +2,18 @@ import type { Clock, createQueue, Limits, Report } from 'katas/12-backpressure/b
 import {
   afterThisTurn,
   FakeClock,
+  lastAwait,
   observe,
   type Outcome,
   type Played,
   type Row,
   Slots,
   Timeline,
+  type Where,
 } from '../support';
 import { Arrivals, describeArrivals, failureOf, type QueuedWork, toWork } from './fake-work';
+import { type Readings, readingsOf } from './places';
+import { callingLine, introduced } from './spots';
 
 export { FakeClock };
 
@@ -31,6 +35,15 @@ export interface Job {
   /** As it was called: the earlier jobs that had not been, and how many slots it left free. */
   passed?: { jobs: Job[]; freeSlots: number };
   endedAt?: number;
+  /** Every reading of the clock, and which of them came nearest to this job's three moments. */
+  readings: { all: readonly Where[]; atSubmit: number; before?: number; after?: number };
+  /** Where it waited or was called, and where the queue had last dealt with a job's end by then. */
+  places: {
+    waiting?: Where;
+    calling?: Where;
+    handOver?: Where;
+    ending?: Where;
+  };
 }
 
 export interface QueueRun {
@@ -43,11 +56,19 @@ export interface QueueRun {
   peak: number;
   /** Describes the first turn that ended with a slot free and a job waiting. */
   idling?: string;
+  /** Where the queue started one job too many, left a slot idle, and took `now` off its clock. */
+  places: { overflow?: Where; idling?: Where; detachedNow?: Where };
 }
 
 /** A job may itself fail with a `QueueFullError`, from another queue. That is no refusal. */
 export const isRefused = ({ call, work }: Job): boolean =>
   (call.reason as Error | undefined)?.name === 'QueueFullError' && call.reason !== failureOf(work);
+
+/** For a job that got a slot which it should not have. */
+export function slotTaken({ places: { handOver, calling } }: Job): Where | undefined {
+  const lead = 'Your code dealt with the last job to end, and called this one, here:';
+  return handOver ? introduced(lead, handOver, calling) : calling;
+}
 
 /** Submits jobs named A, B, C and so on to a new queue, and records what it did with them. */
 export async function runJobs(
@@ -60,9 +81,11 @@ export async function runJobs(
   const timeline = new Timeline(
     `maxRunning ${limits.maxRunning}, maxWaiting ${limits.maxWaiting}; dots are time spent waiting${describeArrivals(works, 'submits')}`,
   );
+  const readings: Readings = clock instanceof FakeClock ? readingsOf(clock) : { all: [] };
   const submit = create({ ...limits }, clock);
   const jobs: Job[] = [];
   const started: string[] = [];
+  let overflow: Where | undefined;
   const unsettled = (): Job[] => jobs.filter(({ call }) => call.status === 'pending');
   const slots = new Slots(timeline, limits.maxRunning, () =>
     unsettled()
@@ -75,6 +98,11 @@ export async function runJobs(
     job.startedAt = timeline.now();
     started.push(job.name);
     slots.take();
+    const { places } = job;
+    places.calling = callingLine();
+    places.handOver = arrivals.lastEnding;
+    if (slots.running > limits.maxRunning) overflow ??= slotTaken(job);
+    job.readings.before = readings.all.length - 1;
     job.passed = {
       jobs: job.ahead.filter(({ starts }) => starts === 0),
       freeSlots: limits.maxRunning - slots.running,
@@ -82,6 +110,8 @@ export async function runJobs(
     return arrivals.perform(job.name, job.work, row, () => {
       job.endedAt = timeline.now();
       slots.free();
+      places.ending = arrivals.lastEnding;
+      job.readings.after = readings.all.length;
     });
   };
 
@@ -93,11 +123,15 @@ export async function runJobs(
       submittedAt: timeline.now(),
       ahead: unsettled(),
       starts: 0,
+      readings: { all: readings.all, atSubmit: readings.all.length },
+      places: { handOver: arrivals.lastEnding },
     };
     jobs.push(job);
-    const row = timeline.mark(`job ${job.name}`, 'never started; came');
+    const row = arrivals.mark(`job ${name}`);
+    const run = arrivals.functionFor(name, work, () => start(job, row));
     let call: unknown;
-    job.call = observe(() => (call = submit(() => start(job, row))));
+    job.call = observe(() => (call = submit(run)));
+    job.places.waiting = lastAwait();
     job.hasThrown = call === undefined && job.call.status === 'rejected';
     afterThisTurn(() => (job.isSettledInItsTurn = job.call.status !== 'pending'));
     slots.lookAfterThisTurn();
@@ -116,5 +150,11 @@ export async function runJobs(
   const { peak, idle } = slots;
   const idling =
     idle && `A slot was free at ${idle.at} ms, and job ${idle.waiting} did not start in that turn.`;
-  return { limits, played, jobs, started, peak, idling };
+  const before = jobs.findLast(({ endedAt }) => endedAt === idle?.at);
+  const places = {
+    overflow,
+    idling: before?.places.ending ?? idle?.where,
+    detachedNow: readings.detached,
+  };
+  return { limits, played, jobs, started, peak, idling, places };
 }
