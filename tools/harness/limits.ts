@@ -44,6 +44,8 @@ export const trialLimits = {
   realTimerMs: 1,
   /** The real time that a test may let pass in such short waits, or by reading a clock. */
   realMsPerTest: 50,
+  /** A busy machine can hold a process up this long. Tests that read a real clock must bear it. */
+  stallMs: 250,
 };
 
 export const judgeLimits = {

@@ -35,9 +35,13 @@ async function pairsOf({ answer, name }: Claim): Promise<Pair[]> {
   const sources = [givenCodeOf(kata), ...otherRightCodeOf(kata), ...bugsOf(kata)];
   const pairs: Pair[] = [];
   for (const [index, subject] of subjects.entries()) {
-    const run = await runTests({ program, subject, share: 1, untilCpuMs: Infinity });
+    const options = { program, subject, share: 1, untilCpuMs: Infinity };
+    const run = await runTests(options);
     // Where a guard of ours ends the run, stock Jest would go on for a long time.
     if (run.fault) continue;
+    // Where real milliseconds decide, stock Jest's own result varies.
+    const busy = run.readsRealClock ? await runTests({ ...options, isBusy: true }) : run;
+    if (busy.tests.some(({ isFailed }, test) => isFailed && !run.tests[test].isFailed)) break;
     pairs.push({
       title: `${kata.title}: ${name}, on ${subject.name}`,
       importName: program.importName,

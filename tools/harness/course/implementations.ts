@@ -4,12 +4,20 @@ import { filesIn, folders, readText } from '../project';
 import { UserError } from '../user-error';
 import type { Kata } from './kata';
 
+/** A way of writing tests that hides a bug. It picks the line to show, and decides no verdict. */
+export interface Habit {
+  /** Pieces of text, any of which gives it away. */
+  signs: string[];
+  advice: string;
+}
+
 /** Code that the tests of a test kata are run on. */
 export interface Implementation {
   name: string;
   source: string;
   /** How a right one differs from the given code, or what a bug does wrong. */
   description: string;
+  habit?: Habit;
 }
 
 export interface Bug extends Implementation {
@@ -39,6 +47,15 @@ export function otherRightCodeOf(kata: Kata): Implementation[] {
   });
 }
 
+/** Reads what follows "If a test has": signs in backticks, a colon, and the advice. */
+function habitOf(text: string): Habit {
+  const [signs, ...advice] = oneLine(text).split('`: ');
+  return {
+    signs: signs.split('`').filter((_, index) => index % 2 === 1),
+    advice: advice.join('`: '),
+  };
+}
+
 /** The planted bugs, in order. Each is the given code with the diffs of its section applied. */
 export function bugsOf(kata: Kata): Bug[] {
   const page = `${kata.implementationsPath}/bugs.md`;
@@ -46,7 +63,8 @@ export function bugsOf(kata: Kata): Bug[] {
   return sectionsOf(readText(page)).map(({ heading, body }, index) => {
     const where = `${page}: "${heading}"`;
     const blocks = codeBlocksOf(body);
-    const [description, scenario] = blocks.at(0)?.lead.split(/^To show it:/m) ?? [];
+    const [lead, habit] = blocks.at(0)?.lead.split(/^If a test has/m) ?? [''];
+    const [description, scenario] = lead.split(/^To show it:/m);
     if (heading !== `Bug ${index + 1}` || !description || !scenario) {
       throw new UserError(
         `${where} must be named "Bug ${index + 1}", and hold what it does wrong, a paragraph ` +
@@ -63,6 +81,7 @@ export function bugsOf(kata: Kata): Bug[] {
       source: lines.map(({ text }) => text).join('\n'),
       description: oneLine(description),
       scenario: oneLine(scenario),
+      habit: habit ? habitOf(habit) : undefined,
       diffs,
     };
   });

@@ -14,14 +14,19 @@ export interface RealTimer {
   origin?: Error;
 }
 
+interface ClockOptions {
+  onDeadline: () => void;
+  onReading: () => void;
+  /** How long the process is held up before each reading, as on a busy machine. */
+  stallMs: number;
+}
+
 /**
  * Plays the part of real time for one run: of all that Jest's fake timers miss, or have not been
  * asked to fake. When nothing else can happen it jumps to its next timer, so nobody waits.
  */
 export class HiddenClock {
   readonly timers = new Set<RealTimer>();
-  /** How often the time has been read. */
-  readings = 0;
   /** The time that has passed. */
   ms = 0;
   /** The real timers and clocks, under the names that they have in Node. */
@@ -29,9 +34,13 @@ export class HiddenClock {
   /** For jest-circus, which times each test. */
   readonly deadlines: object;
 
-  constructor(realm: Globals, onDeadline: () => void) {
+  constructor(realm: Globals, { onDeadline, onReading, stallMs }: ClockOptions) {
     const clear = (timer: RealTimer): boolean => this.timers.delete(timer);
-    const read = (): number => (this.readings++, (this.ms += msPerReading));
+    let stalledMs = 0;
+    const read = (): number => {
+      onReading();
+      return (this.ms += msPerReading) + (stalledMs += stallMs);
+    };
     this.globals = {
       setImmediate: (fire: () => void) => this.#set(fire, 0),
       setTimeout: (fire: () => void, delay: number) => this.#set(fire, delay, new Error()),

@@ -15,6 +15,8 @@ export interface JestOptions {
   /** The timers with which jest-circus times a test out. */
   deadlines: object;
   refuse: (name: string) => never;
+  /** The tests' own `require`: no module is mocked. */
+  requireActual: (name: string) => unknown;
 }
 
 let cached: { source: string; script: vm.Script } | undefined;
@@ -28,7 +30,8 @@ function scriptOf(source: string): vm.Script {
 }
 
 /** Sets Jest up in a realm, as its Node environment does with no configuration. */
-export function jestInRealm({ source, realm, deadlines, refuse }: JestOptions): JestInRealm {
+export function jestInRealm(options: JestOptions): JestInRealm {
+  const { source, realm, deadlines, refuse, requireActual } = options;
   const module = { exports: {} as typeof Parts };
   const require = (name: string): unknown => standIns[name.replace(/^node:/, '')];
   // Jest keeps its state on `globalThis`. It gets one of its own, which no test can see.
@@ -45,6 +48,7 @@ export function jestInRealm({ source, realm, deadlines, refuse }: JestOptions): 
       useFakeTimers: (config?: Config.FakeTimersConfig) => (timers.useFakeTimers(config), jest),
       runAllTicks: () => timers.runAllTicks(),
       getRealSystemTime: now,
+      requireActual,
       setTimeout: (ms: number) => ((circus.getState().testTimeout = ms), jest),
     },
   );

@@ -11,7 +11,7 @@ import { compile } from '../referee/compile';
 import type { Program } from '../referee/program';
 import { bundling } from '../referee/worker-script';
 import { UserError } from '../user-error';
-import { markAwaits } from './mark-awaits';
+import { markTests } from './mark-tests';
 import { standIns } from './stand-ins';
 import type { Subject, TestProgram } from './test-program';
 
@@ -37,14 +37,14 @@ function bundleJestParts(): string {
   }).outputFiles[0].text;
 }
 
-function subjectOf({ name, description, source }: Implementation): Subject {
+function subjectOf({ name, description, source, habit }: Implementation): Subject {
   let code = compiled.get(source);
   if (code === undefined) {
     const program = compile({ file: name, source }, name);
     if (program.problem) throw new UserError(`${name}: ${program.problem.cause}`);
     compiled.set(source, (code = program.code));
   }
-  return { name, description, code };
+  return { name, description, code, habit };
 }
 
 /** Compiles an answer. A test file gets the implementations that it will be run on. */
@@ -54,7 +54,7 @@ export function programOf(answer: Answer, file: string, rounds: number = 1): Pro
   if (kata.kind !== 'test') return program;
   return {
     ...program,
-    code: markAwaits(program.code),
+    code: markTests(program.code),
     importName: `./${kata.slug}`,
     given: subjectOf(givenCodeOf(kata)),
     otherRight: otherRightCodeOf(kata).map(subjectOf),

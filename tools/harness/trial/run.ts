@@ -12,7 +12,7 @@ import { isError, shorten, show } from '../text';
 import { hideSources, loadDisguised, removeChance } from './disguise';
 import { HiddenClock } from './hidden-clock';
 import { type JestInRealm, jestInRealm } from './jest-in-realm';
-import { Slips } from './slips';
+import { Slips, type Suspicions } from './slips';
 import type { Subject, TestProgram } from './test-program';
 
 export interface TestResult {
@@ -25,7 +25,7 @@ export interface TestResult {
   thrown?: Failure;
   hasAssertion: boolean;
   slip?: Failure;
-  suspicion?: Failure;
+  suspicions: Suspicions;
 }
 
 export interface RunResult {
@@ -36,6 +36,7 @@ export interface RunResult {
   fault?: Fault;
   /** Whether the tests ran any of the implementation. */
   usesCode: boolean;
+  readsRealClock?: boolean;
   logs: string[];
 }
 
@@ -50,6 +51,8 @@ export interface RunOptions {
   isEnough?: (test: TestResult) => boolean;
   /** Runs only the test of this name. */
   only?: string;
+  /** Makes real clocks leap between readings, as they do on a busy machine. */
+  isBusy?: boolean;
   onPulse?: () => void;
 }
 
@@ -76,7 +79,7 @@ export function runTests(options: RunOptions): Promise<RunResult> {
 class Run {
   readonly #result: RunResult;
   readonly #realm = createBareRealm();
-  readonly #clock = new HiddenClock(this.#realm, () => this.#onTimeout());
+  readonly #clock: HiddenClock;
   readonly #slips: Slips;
   readonly #sandbox: Sandbox;
   /** Rejections that nothing has handled so far, by promise. */
@@ -87,8 +90,14 @@ class Run {
   #isOver = false;
 
   constructor(private readonly options: RunOptions) {
-    const [realm, { globals }] = [this.#realm, this.#clock];
-    this.#slips = new Slips(options.program, this.#clock);
+    const realm = this.#realm;
+    this.#clock = new HiddenClock(realm, {
+      onDeadline: () => this.#onTimeout(),
+      onReading: () => this.#slips.onRealReading(),
+      stallMs: options.isBusy ? trialLimits.stallMs : 0,
+    });
+    const { globals } = this.#clock;
+    this.#slips = new Slips(options.program, this.#clock, realm);
     this.#sandbox = new Sandbox({
       ...options,
       realm,
@@ -97,7 +106,11 @@ class Run {
       onFault: this.#fail,
     });
     const { performance } = globals;
-    Object.assign(realm, { performance, __awaits: this.#slips.awaits });
+    Object.assign(realm, {
+      performance,
+      __awaits: this.#slips.awaits,
+      __throws: this.#slips.throws,
+    });
     this.#sandbox.modules.set('perf_hooks', { ...perfHooks, performance });
     removeChance(realm);
     hideSources(realm);
@@ -123,7 +136,7 @@ class Run {
     this.#sandbox.timers.clearAll();
     await new Promise(realImmediate);
     for (const undo of undoings) undo();
-    return this.#result;
+    return { ...this.#result, readsRealClock: this.#slips.hasReadRealClock };
   }
 
   readonly #fail = (fault: Fault): void => {
@@ -140,6 +153,7 @@ class Run {
       realm: this.#realm,
       deadlines: this.#clock.deadlines,
       refuse: this.#refuse,
+      requireActual: require,
     });
     const { circus, expect, jest } = kit;
     this.#slips.watchJest(jest);
@@ -153,6 +167,7 @@ class Run {
     modules.set('@jest/globals', jestGlobals);
     const __guard: typeof guard.step = (...place) => {
       this.#result.usesCode ||= circus.getState().hasStarted;
+      this.#slips.onCodeStep();
       guard.step(...place);
     };
     modules.set(program.importName, loadDisguised(subject.code, this.#realm, { require, __guard }));
@@ -225,7 +240,7 @@ class Run {
         const unmet = expect.extractExpectedAssertionsErrors().at(0)?.error;
         const { errors, asyncError } = event.test as { errors: unknown[]; asyncError: unknown };
         if (unmet && errors.length === 0) this.#current.thrown = this.#account(unmet);
-        const { slip, suspicion } = this.#slips.endTest();
+        const { slip, suspicions } = this.#slips.endTest();
         // Jest adds some errors itself, as for a test inside a test.
         if (errors.length > 0 && !slip) this.#current.thrown ??= this.#account(errors.flat()[0]);
         const test: TestResult = {
@@ -233,7 +248,7 @@ class Run {
           lines: () => originOf(program, asyncError),
           isFailed: errors.length > 0 || unmet !== undefined,
           hasAssertion: assertionCalls > 0 || /require\("(node:)?assert/.test(program.code),
-          ...{ slip, suspicion, ...this.#current },
+          ...{ slip, suspicions, ...this.#current },
         };
         [this.#current, this.#turns] = [{}, 0];
         this.#result.tests.push(test);

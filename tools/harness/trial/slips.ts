@@ -2,60 +2,14 @@ import type { Config } from '@jest/types';
 import { trialLimits } from '../limits';
 import { linesAt, originOf } from '../referee/program';
 import type { Failure, Line } from '../referee/results';
-import { isError, show } from '../text';
+import type { Globals } from '../referee/timers';
+import { isError } from '../text';
 import type { HiddenClock, RealTimer } from './hidden-clock';
 import type { JestInRealm } from './jest-in-realm';
+import { words } from './slip-words';
 import type { TestProgram } from './test-program';
 
 const advances = /^(advanceTimers|run(All|OnlyPending)Timers)/;
-
-const words = {
-  notFaked: (name: string) =>
-    `It calls jest.${name}() while the timers are real, so that call does nothing. Call ` +
-    'jest.useFakeTimers() first, for example in beforeEach.',
-  fakedLate:
-    'A timer is set here, before jest.useFakeTimers() is called. It stays a real timer, which ' +
-    'the fake clock cannot move. Fake the timers first.',
-  followsRealTime:
-    'With advanceTimers, the fake clock follows the real one, so the test really waits. Leave ' +
-    'that option out, and advance the clock yourself.',
-  realWait: (ms: number) =>
-    `It waits for a real timer of ${ms} ms. That makes a test slow, and flaky on a busy machine.`,
-  neverFaked: 'Call jest.useFakeTimers() before the timer is set, and move the clock yourself.',
-  missedByFakes:
-    "Jest's fake timers miss node:timers, node:timers/promises, AbortSignal.timeout, and a " +
-    'setTimeout that was stored before they were installed. To let time pass, await ' +
-    'jest.advanceTimersByTimeAsync(ms).',
-  realTimePassed:
-    'It lets real time pass, in a loop that reads a clock or sleeps. Move a fake clock instead.',
-  awaitsFirst:
-    'It waits here for ever, so Jest would time it out. A fake timer is pending, and only your ' +
-    'test can move the clock. Start the call without await, advance the clock far ' +
-    'enough, and await last.',
-  fakedTick:
-    'It waits here for ever, so Jest would time it out. Jest fakes process.nextTick, ' +
-    'queueMicrotask and setImmediate too. To let promise callbacks run, use ' +
-    'await jest.advanceTimersByTimeAsync(0).',
-  stuck:
-    'It waits for ever, so Jest would time it out. No timer is pending, and nothing else is left ' +
-    'that could end the wait. Is a promise of yours never settled, or done never called?',
-  notAwaited: (kind: string) =>
-    `Nothing awaits this expect(...).${kind}, so the test can end before it has checked ` +
-    'anything. Put await before it, or keep its promise and await that later.',
-  unheard: (reason: unknown) =>
-    `A promise rejected while nothing was listening to it: ${show(reason)}\nNode reports that as ` +
-    'an unhandled rejection. Attach expect(...).rejects or .catch() before you advance the ' +
-    'clock or abort, and await it afterwards.',
-  syncAdvance: (name: string) =>
-    `It uses jest.${name}(), which runs timers but no promise callbacks, so code after an await ` +
-    `has not yet run when it returns. Use await jest.${name}Async().`,
-  advanceNotAwaited: (name: string) =>
-    `Nothing awaits this jest.${name}(), so the test goes on before the clock has moved.`,
-  realClock:
-    "A real clock was read while the timers were fake. Jest's fake timers do not move the " +
-    'performance of node:perf_hooks, nor a performance or Date that was stored before they were ' +
-    'installed. Give the code a clock that moves with the fake timers.',
-};
 
 /** A promise of Jest's that nothing has awaited yet. */
 interface Floating {
@@ -64,12 +18,25 @@ interface Floating {
   origin: Error;
 }
 
+/** Likely causes, should a test fail. Few tests do, so the lines are looked up later. */
+export type Suspicions = Partial<
+  Record<'realClock' | 'dateJumped' | 'syncAdvance' | 'stillRunning', () => Failure>
+>;
+
+/** What the fake timers keep on their own `setTimeout`. */
+interface FakeClock {
+  jobs?: unknown[];
+  timers?: Map<number, { delay?: number }>;
+}
+
 /** What has been seen of one test, with its hooks. */
 class Notes {
   /** The first slip. It is refused even if the test passes. */
   slip: Failure | undefined;
-  /** A likely cause, should the test fail. */
-  suspicion: Failure | undefined;
+  readonly suspicions: Suspicions = {};
+  /** The calls and loop turns of the code under test. */
+  steps = 0;
+  stepsAtThrow: number | undefined;
   /** What follows a failure is its effect, and no slip. */
   hasThrown = false;
   pausedAt: [line: number, column: number] | undefined;
@@ -82,12 +49,14 @@ class Notes {
 export class Slips {
   #notes = new Notes(0);
   #isFaked = false;
-  #readings = 0;
+  #isInstalling = false;
+  hasReadRealClock = false;
   #timerCount: () => unknown = () => 0;
 
   constructor(
     private readonly program: TestProgram,
     private readonly clock: HiddenClock,
+    private readonly realm: Globals,
   ) {}
 
   /** The await at which the test paused last. */
@@ -102,9 +71,14 @@ export class Slips {
     return value;
   };
 
+  /** Called at the very moment when the body of a test or hook throws. */
+  readonly throws = (error: unknown): unknown => {
+    this.#notes.stepsAtThrow = this.#notes.steps;
+    return error;
+  };
+
   /** Ends one test's notes, and starts the next one's. */
-  endTest(): Pick<Notes, 'slip' | 'suspicion'> {
-    this.#checkReadings();
+  endTest(): Pick<Notes, 'slip' | 'suspicions'> {
     for (const { cause, origin } of this.#notes.floating) this.#note(cause, origin);
     if (this.clock.ms - this.#notes.startMs > trialLimits.realMsPerTest) {
       this.#note(words.realTimePassed);
@@ -114,17 +88,30 @@ export class Slips {
     return notes;
   }
 
+  onCodeStep(): void {
+    this.#notes.steps++;
+  }
+
+  onRealReading(): void {
+    if (this.#isInstalling) return;
+    this.hasReadRealClock = true;
+    if (this.#isFaked) this.#suspect('realClock', words.realClock);
+  }
+
   onRealTimer({ delay, origin }: RealTimer): void {
     if (!origin || delay <= trialLimits.realTimerMs) return;
     const cure = this.#isFaked ? words.missedByFakes : words.neverFaked;
-    this.#note(`${words.realWait(delay)} ${cure}`, origin);
+    const hasTimers = /\bset(Timeout|Interval)\b/.test(this.program.given.code);
+    this.#note(`${words.realWait(delay)} ${hasTimers ? cure : words.sleepsLongEnough}`, origin);
   }
 
   onTimeout(): void {
     for (const timer of this.clock.timers) this.onRealTimer(timer);
-    const { suspicion } = this.#notes;
+    const suspicion = this.#notes.suspicions.syncAdvance?.();
     if (!this.#isFaked) return this.#note(words.stuck);
-    if (this.pausedLines.some(({ text }) => /nextTick|queueMicrotask|setImmediate/.test(text))) {
+    const { jobs = [], timers = [] } = (Reflect.get(this.realm.setTimeout, 'clock') ??
+      {}) as FakeClock;
+    if (jobs.length > 0 || [...timers.values()].some(({ delay }) => !delay)) {
       return this.#note(words.fakedTick);
     }
     if (this.#timerCount() === 0) return this.#note(words.stuck);
@@ -140,6 +127,12 @@ export class Slips {
     for (const { cause, origin, kind } of this.#notes.floating) {
       if (kind === 'advance') this.#note(cause, origin);
     }
+    const { steps, stepsAtThrow = steps, suspicions } = this.#notes;
+    if (steps > stepsAtThrow) {
+      const cause = `${words.stillRunning} ${this.#isFaked ? words.drainFaked : words.drainReal}`;
+      const lines = this.pausedLines;
+      suspicions.stillRunning ??= () => ({ cause, lines });
+    }
     this.#notes.hasThrown = true;
   }
 
@@ -149,7 +142,7 @@ export class Slips {
   }
 
   watchJest(jest: JestInRealm['jest']): void {
-    const { useFakeTimers, useRealTimers } = jest;
+    const { useFakeTimers, useRealTimers, setSystemTime } = jest;
     this.#timerCount = jest.getTimerCount;
     jest.useFakeTimers = (config) => {
       const early = [...this.clock.timers].find(({ origin }) => origin);
@@ -157,14 +150,19 @@ export class Slips {
       if ((config as Config.FakeTimersConfig | undefined)?.advanceTimers) {
         this.#note(words.followsRealTime, new Error());
       }
+      this.#isInstalling = true;
       useFakeTimers(config);
-      [this.#isFaked, this.#readings] = [true, this.clock.readings];
+      [this.#isFaked, this.#isInstalling] = [true, false];
       return jest;
     };
     jest.useRealTimers = () => {
-      this.#checkReadings();
       this.#isFaked = false;
       return useRealTimers();
+    };
+    jest.setSystemTime = (time) => {
+      // Before the code has run, it only chooses the date at which the test starts.
+      if (this.#notes.steps > 0) this.#suspect('dateJumped', words.dateJumped);
+      return setSystemTime(time);
     };
     for (const name of Object.keys(jest).filter((key) => advances.test(key))) {
       const advance = jest[name];
@@ -174,10 +172,7 @@ export class Slips {
           return this.#mustBeAwaited(advance(...args), 'advance', words.advanceNotAwaited(name));
         }
         if (/\bawait\b|\.then\(/.test(this.program.given.code)) {
-          this.#notes.suspicion ??= {
-            cause: words.syncAdvance(name),
-            lines: originOf(this.program, new Error()),
-          };
+          this.#suspect('syncAdvance', words.syncAdvance(name));
         }
         return advance(...args);
       };
@@ -216,11 +211,10 @@ export class Slips {
     });
   }
 
-  #checkReadings(): void {
-    if (this.#isFaked && this.clock.readings > this.#readings) {
-      this.#notes.suspicion = { cause: words.realClock, lines: [] };
-    }
-    this.#readings = this.clock.readings;
+  #suspect(name: keyof Suspicions, cause: string): void {
+    if (this.#notes.suspicions[name]) return;
+    const origin = new Error();
+    this.#notes.suspicions[name] = () => ({ cause, lines: originOf(this.program, origin) });
   }
 
   #note(cause: string, origin?: Error): void {

@@ -1,3 +1,4 @@
+import type { Habit } from '../course/implementations';
 import type { Program } from '../referee/program';
 
 /** An implementation, compiled. */
@@ -5,6 +6,7 @@ export interface Subject {
   name: string;
   description: string;
   code: string;
+  habit?: Habit;
 }
 
 /** A learner's compiled test file, with all that it takes to try it. It is plain data too. */

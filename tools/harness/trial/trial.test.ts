@@ -35,11 +35,15 @@ describe("the tests get stock Jest's behaviour", () => {
       const [realStart, fakeStart] = [real.now(), performance.now()];
       jest.advanceTimersByTime(2000);
       expect(performance.now() - fakeStart).toBe(2000);
-      expect(real.now() - realStart).toBeLessThan(5);`,
+      expect(real.now() - realStart).toBeLessThan(1000);`,
     ],
     [
       "an error of Node's is no Error",
       'expect(AbortSignal.abort().reason).not.toBeInstanceOf(Error);',
+    ],
+    [
+      'requireActual gives a real immediate',
+      "jest.useFakeTimers(); await new Promise(jest.requireActual('timers').setImmediate);",
     ],
     ['a hook may return jest', 'await jest.useFakeTimers();'],
     ['a real timer may wait for the next turn', 'await new Promise((go) => setTimeout(go, 0));'],
@@ -59,6 +63,7 @@ describe('the guards hold', () => {
     ['while (true) {}', 'timeout', /This loop does not end.*debounce\.test\.ts:8/],
     ["require('node:fs');", 'error', /cannot import 'node:fs'/],
     ["require('../../solutions/15-debounce/debounce.test');", 'error', /cannot import/],
+    ["jest.requireActual('node:fs');", 'error', /cannot import 'node:fs'/],
     ["jest.mock('./debounce');", 'error', /jest\.mock is not available/],
     ['expect(1).toMatchSnapshot();', 'error', /toMatchSnapshot is not available/],
     ['expect(;', 'error', /Syntax error/],
@@ -109,7 +114,7 @@ describe('no bug is caught', () => {
     ['by chance', 'expect(Math.random()).toBeLessThan(0.5);'],
     [
       'by the time',
-      'expect([Date.now() % 2, +new Date() % 2, process.hrtime()[0]]).toEqual([0, 0, 0]);',
+      'expect([Date.now() % 2, +new Date() % 2, process.hrtime()[0] >> 1]).toEqual([0, 0, 0]);',
     ],
     [
       'by counting runs in a global',
@@ -178,12 +183,23 @@ test.each([
   ["test('inner', () => {});", 'Tests cannot be nested'],
   ['expect(1).toBee(1);', 'TypeError: expect(...).toBee is not'],
   ['jest.useFakeTimers({ advanceTimers: true });', 'follows the real one'],
+  ['expect(Date.now() - Date.now()).toBeGreaterThan(-50);', 'depends on real milliseconds'],
 ])('%s is explained, with its line', async (body, words) => {
   const { message } = await judge(fileWith(body));
 
   expect(message).toContain(words);
   expect(message).toMatch(/debounce\.test\.ts:[58] /);
 });
+
+test.each(['setImmediate(go)', 'process.nextTick(go)', 'setTimeout(go, 0)'])(
+  'a helper that waits for a faked %s is explained, with the line that awaits it',
+  async (call) => {
+    const helper = `const flush = () => new Promise((go) => ${call});`;
+    const { message } = await judge(fileWith('jest.useFakeTimers(); await flush();', helper));
+
+    expect(message).toMatch(/Jest fakes process\.nextTick.*debounce\.test\.ts:8 /);
+  },
+);
 
 test('only the first bug that is missed is described', async () => {
   const [, first, ...others] = (await judge(fileWith(''))).specs.map(({ failure }) => failure);

@@ -1,4 +1,5 @@
 import { answerLimits, trialLimits } from '../limits';
+import { lineOf } from '../referee/program';
 import { cpuMs } from '../referee/real';
 import type { Failure, FaultKind, Line } from '../referee/results';
 import { paragraphs, plural } from '../text';
@@ -28,6 +29,10 @@ const words = {
   unsteady:
     'Your tests gave two results on the same code, so they depend on chance or on an earlier ' +
     'run. A test counts only if it gives the same result every time.',
+  realMilliseconds:
+    `depends on real milliseconds. It passes now, but fails when the machine is busy and ${trialLimits.stallMs} ms go ` +
+    'by between two readings of a real clock. Give the code a clock that your test controls.',
+  moreMicrotasks: 'It takes more microtasks than the given code does.',
   overFitted: 'Assert only what the contract says, so that the code is free to change.',
   waiting: 'Not tried yet. First your tests must pass on right code.',
   alsoMissed: 'Your tests miss this bug too. It is described once they catch the earlier ones.',
@@ -43,6 +48,13 @@ const isUnsound = ({ isFailed, slip }: TestResult): boolean => isFailed || slip 
 function linesOf(test: TestResult): Line[] {
   const { lines = [] } = test.slip ?? test.thrown ?? {};
   return lines.length > 0 ? lines : test.lines();
+}
+
+/** A wrong clock would have failed the test on the given code already. */
+function likelyCause({ suspicions }: TestResult, isGiven: boolean): Failure | undefined {
+  const { realClock, dateJumped, syncAdvance, stillRunning } = suspicions;
+  const wrongClock = isGiven ? (realClock ?? dateJumped) : undefined;
+  return (wrongClock ?? syncAdvance ?? stillRunning)?.();
 }
 
 function shuffled<T>(items: readonly T[]): T[] {
@@ -70,7 +82,8 @@ export class Trial {
     if (problem) return stopped({ objection: problem, fault: 'unusable' }, []);
 
     const first = await this.#run(given, { isEnough: isUnsound });
-    const early = (await this.#objectionTo(given, first)) ?? emptiness(first);
+    const early =
+      (await this.#objectionTo(given, first)) ?? emptiness(first) ?? (await this.#flakiness(first));
     if (early) return stopped(early, first.logs);
 
     const asserting = first.tests.filter((test) => test.hasAssertion).map(({ name }) => name);
@@ -98,9 +111,22 @@ export class Trial {
     const misses = bugs.map((bug, index): Failure | undefined => {
       if (!missed.includes(bug)) return undefined;
       if (bug !== missed[0]) return { cause: words.alsoMissed, lines: [] };
-      return { ...missOf(bug, runOf(bug), first.skipped), bug: index + 1 };
+      return { ...missOf(this.program, bug, runOf(bug), first.skipped), bug: index + 1 };
     });
     return { misses, logs: first.logs };
+  }
+
+  /** Tests that read a real clock are run again, as on a busy machine. */
+  async #flakiness({ readsRealClock }: RunResult): Promise<Objection | undefined> {
+    if (!readsRealClock) return undefined;
+    const busy = await this.#run(this.program.given, { isBusy: true, isEnough: isUnsound });
+    const test = busy.tests.find(isUnsound);
+    if (!test) return undefined;
+    const cause = paragraphs(
+      `Your test "${test.name}" ${words.realMilliseconds}`,
+      test.thrown?.cause.trim(),
+    );
+    return { objection: { cause, lines: linesOf(test) } };
   }
 
   /** An honest test cannot notice the order. One that counts its runs cannot know it. */
@@ -130,15 +156,17 @@ export class Trial {
     { tests, fault }: RunResult,
   ): Promise<Objection | undefined> {
     const isGiven = subject === this.program.given;
-    const defence =
-      !isGiven && `That one keeps the contract too. ${subject.description} ${words.overFitted}`;
     const where = isGiven ? 'the given code' : 'another right implementation';
     const test = tests.find(isUnsound);
+    // However else this one differs, a test that did not wait for it failed for that reason.
+    const difference = test?.suspicions.stillRunning ? words.moreMicrotasks : subject.description;
+    const defence =
+      !isGiven && `That one keeps the contract too. ${difference} ${words.overFitted}`;
     if (!test) {
       const cause = paragraphs(!isGiven && `On ${where}:`, fault?.message, defence);
       return fault && { objection: { cause, lines: fault.lines }, fault: fault.kind };
     }
-    const { name, slip, thrown, suspicion } = test;
+    const { name, slip, thrown } = test;
     const { cause = 'An assertion failed while nothing was awaiting it.' } = slip ?? thrown ?? {};
     const alone = test !== tests[0] && (await this.#run(subject, { only: name }));
     const isVictim = alone && alone.tests.length > 0 && !alone.tests.some(isUnsound);
@@ -146,9 +174,11 @@ export class Trial {
       slip && isGiven
         ? `Your test "${name}" has a slip.`
         : `Your test "${name}" fails on ${where}${isGiven ? ', which is right' : ''}.`;
-    const likely = slip || isVictim ? undefined : suspicion;
+    const likely = slip || isVictim ? undefined : likelyCause(test, isGiven);
     const advice = isVictim ? words.dependsOnEarlier : paragraphs(defence, likely?.cause);
-    const lines = [...(likely?.lines ?? []), ...linesOf(test)];
+    const own = linesOf(test);
+    const others = likely?.lines.filter(({ number }) => number !== own.at(0)?.number) ?? [];
+    const lines = [...others, ...own];
     return { objection: { cause: paragraphs(lead, advice, cause.trim()), lines } };
   }
 }
@@ -158,13 +188,28 @@ function emptiness({ tests, usesCode }: RunResult): Objection | undefined {
   return { objection: { cause: tests.length > 0 ? words.noAssertion : words.noTests, lines: [] } };
 }
 
-function missOf({ description }: Subject, { tests, fault }: RunResult, skipped: number): Failure {
+/** The first line of the tests that shows the habit which hides this bug. */
+function habitLines(program: TestProgram, { habit }: Subject): Line[] {
+  const index = program.source
+    .split('\n')
+    .findIndex((text) => habit?.signs.some((sign) => text.split('//')[0].includes(sign)));
+  return index < 0 ? [] : [lineOf(program, index + 1)];
+}
+
+function missOf(
+  program: TestProgram,
+  bug: Subject,
+  { tests, fault }: RunResult,
+  skipped: number,
+): Failure {
   const near = tests.find(({ isFailed }) => isFailed);
+  const habitual = near || fault ? [] : habitLines(program, bug);
   const cause = paragraphs(
-    `No assertion of yours fails on code with this bug:\n${description}`,
+    `No assertion of yours fails on code with this bug:\n${bug.description}`,
+    habitual.length > 0 && bug.habit?.advice,
     near && `Your test "${near.name}" ${words.noOwnAssertion}`,
     !near && fault && `Your tests had to be stopped on it, which is no catch. ${fault.message}`,
     skipped > 0 && `${plural(skipped, 'test')} did not run. Is there a .skip or an .only?`,
   );
-  return { cause, lines: near ? linesOf(near) : (fault?.lines ?? []) };
+  return { cause, lines: near ? linesOf(near) : (fault?.lines ?? habitual) };
 }

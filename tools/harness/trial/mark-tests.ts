@@ -4,8 +4,11 @@ import { Insertions } from '../referee/guard-calls';
 
 const declaresTest = /\b(test|it|(before|after)(Each|All))\b/;
 
-/** Makes each await in the body of a test or hook tell its place, so that a hang has a line. */
-export function markAwaits(code: string): string {
+/**
+ * Makes the body of each test and hook tell where it awaits, so that a hang has a line, and when it
+ * throws, so that it can be seen whether the code was still running then.
+ */
+export function markTests(code: string): string {
   const insertions = new Insertions();
   const isTestBody = (outer: AnyNode | undefined): boolean =>
     outer?.type === 'CallExpression' &&
@@ -17,6 +20,10 @@ export function markAwaits(code: string): string {
       if (!isTestBody(ancestors[inside - 1])) return;
       const call = ` __awaits(${loc?.start.line},${loc?.start.column},`;
       insertions.wrap({ start: start + 'await'.length, end }, call, ')');
+    },
+    Function({ body }, _, ancestors) {
+      if (body.type !== 'BlockStatement' || !isTestBody(ancestors.at(-2))) return;
+      insertions.wrap(body, '{try', 'catch(error){throw __throws(error)}}');
     },
   });
   return insertions.applyTo(code);
