@@ -93,19 +93,14 @@ function causeProblems(kata: Kata, specNames: readonly string[]): Problem[] {
 /** What is wrong with the way that a kata's lesson, steps and hints are laid out. */
 export function shapeProblems(kata: Kata, specNames: readonly string[]): string[] {
   const lesson = readText(kata.lessonPath);
-  const hasSteps = /^## Step /m.test(readText(kata.hintsPath));
-  const unbanded = hasSteps && kata.kind !== 'test' && mistakesOf(kata).find(({ earns }) => !earns);
+  const unbanded = kata.kind !== 'test' && mistakesOf(kata).find(({ earns }) => !earns);
   return [
     ...pageProblems(kata, lesson),
-    ...(hasSteps
-      ? [
-          ...lengthProblems(kata, lesson),
-          ...stepProblems(kata, specNames),
-          ...hintProblems(kata, specNames),
-          ...causeProblems(kata, specNames),
-          unbanded && `the mistake "${unbanded.name}" needs an "Earns:" line`,
-        ]
-      : [hintGroupsOf(kata)[0]?.hints.length !== 3 && 'it needs three hints']),
+    ...lengthProblems(kata, lesson),
+    ...stepProblems(kata, specNames),
+    ...hintProblems(kata, specNames),
+    ...causeProblems(kata, specNames),
+    unbanded && `the mistake "${unbanded.name}" needs an "Earns:" line`,
   ]
     .filter(Boolean)
     .map((problem) => `${kata.title}: ${problem}.`);

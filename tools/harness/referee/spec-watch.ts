@@ -53,8 +53,9 @@ export function watchSpec(attempt: Attempt, onLook?: () => void): SpecWatch {
     if (cpuMs() > cpuLimit) attempt.fail(new Fault(keptBusy, 'runaway'));
     quietLooks = isAtRest() ? quietLooks + 1 : 0;
     activity = attempt.activity;
-    if (quietLooks === looksAtRest)
+    if (quietLooks === looksAtRest) {
       giveUp(Object.assign(new Fault(stalled), { where: attempt.tracing?.here() }));
+    }
   }, lookEveryMs);
 
   const run = (spec: SpecFunction): Promise<void> =>

@@ -89,7 +89,8 @@ export class Pointer implements Listener {
     if (this.#lastCatch) {
       return this.#spot('Your code caught an error, and ended, here:', [this.#lastCatch, last]);
     }
-    const [, writer] = [...this.#writers].findLast(([name]) => this.#resultReads.includes(name)) ?? [];
+    const [, writer] =
+      [...this.#writers].findLast(([name]) => this.#resultReads.includes(name)) ?? [];
     return writer
       ? this.#spot('The result was made, and returned, here:', [writer, last])
       : this.#spot('The call ended here:', [last]);

@@ -66,9 +66,9 @@ class Prober {
   visit(node: AnyNode, path: Path): void {
     if (path.length < 2 || isHelper(path[1])) return;
     if (isFunction(node)) this.#function(node, path);
-    else if (node.type === 'AwaitExpression' || node.type === 'YieldExpression')
+    else if (node.type === 'AwaitExpression' || node.type === 'YieldExpression') {
       this.#pause(node, path);
-    else if (node.type === 'CallExpression' || node.type === 'NewExpression') {
+    } else if (node.type === 'CallExpression' || node.type === 'NewExpression') {
       // A spread of nothing, as the last argument, runs just before the call itself.
       const role = path.at(-2)?.type === 'ExpressionStatement' && node.arguments.length === 1;
       const place = node.callee.type === 'MemberExpression' ? node.callee.property : node;

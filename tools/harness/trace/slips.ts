@@ -34,11 +34,12 @@ export class Slips implements Listener {
   onProbe(kind: Step['kind'], frame: Frame, value?: unknown): void {
     const { site, start, ending, exit } = frame;
     const why = kind === 'pause' && site.role !== 'yield' && whyNoPromise(site, value);
-    if (why)
+    if (why) {
       this.#seen[0] ??= {
         sentence: `This awaits something that is no promise: ${why}.`,
         line: site.line,
       };
+    }
 
     if (kind === 'pause' && start.name === 'forEach callback') this.#forEachCalls.add(frame);
     if (kind === 'return' || kind === 'throw') this.#forEachCalls.delete(frame);

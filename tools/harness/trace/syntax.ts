@@ -30,8 +30,9 @@ function namesDeclaredIn(node: AnyNode): string[] {
   }
   if (node.type === 'ClassBody') return ['this'];
   if (node.type === 'CatchClause') return namesBoundBy(node.param);
-  if (node.type === 'ForStatement')
+  if (node.type === 'ForStatement') {
     return node.init?.type === 'Identifier' ? [] : namesBoundBy(node.init);
+  }
   return node.type === 'ForOfStatement' || node.type === 'ForInStatement'
     ? namesBoundBy(node.left)
     : [];

@@ -119,8 +119,9 @@ export class Tracing {
     if (where === 'the beginning') spot = pointer.beginning();
     else if (where === 'shared state') spot = pointer.sharedState();
     else if (typeof where === 'string') spot = pointer.declarationOf(where.slice('const '.length));
-    else if (where)
+    else if (where) {
       spot = 'lead' in where ? (where as Spot) : (this.#spots.get(where) ?? pointer.makerOf(where));
+    }
     return spot ?? this.#lastSettling ?? pointer.here();
   }
 

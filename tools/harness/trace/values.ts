@@ -15,8 +15,9 @@ export function stateOf(promise: Promise<unknown>): 'pending' | 'rejected' | 're
 export function brief(value: unknown, depth: number = 2): string {
   if (types.isProxy(value)) return 'a proxy';
   if (typeof value === 'function') return 'ƒ';
-  if (typeof value !== 'object' || value === null || isError(value))
+  if (typeof value !== 'object' || value === null || isError(value)) {
     return shorten(show(value), 60);
+  }
   if (types.isPromise(value)) return `a ${stateOf(value)} promise`;
   if (value instanceof AbortSignal) {
     return Reflect.get(AbortSignal.prototype, 'aborted', value) ? 'an aborted signal' : 'a signal';
@@ -32,8 +33,9 @@ export function brief(value: unknown, depth: number = 2): string {
     return [...shown, ...(items.length > maxItems ? [`… ${items.length} in all`] : [])].join(', ');
   };
   const inner = (item: unknown): string => brief(item, depth - 1);
-  if (Array.isArray(value))
+  if (Array.isArray(value)) {
     return `[${list(value, (item, at) => (at in value ? inner(item) : 'empty'))}]`;
+  }
   if (types.isSet(value)) return `Set {${list([...Set.prototype.values.call(value)], inner)}}`;
   if (types.isMap(value)) {
     const entries = [...Map.prototype.entries.call(value)];

@@ -49,7 +49,9 @@ export function raceText(trace: Steps): string | undefined {
     if (step.kind === 'event') return step.line ? `${action}, from line ${step.line}` : action;
     return `  ${labelOf(trace, step.call as number)} ${action} at line ${step.line}`;
   });
-  const shown = rows.length > maxRaceSteps ? [...rows.slice(0, maxRaceSteps), '…'] : rows;
+  // Its beginning shows what raced, and its end what came of it.
+  const shown =
+    rows.length > maxRaceSteps ? [...rows.slice(0, 3), '…', ...rows.slice(3 - maxRaceSteps)] : rows;
   return [`In this order, within ${whenOf(steps[0], trace.unit)}:`, ...shown].join('\n');
 }
 

@@ -45,8 +45,9 @@ async function traceKata(
 
 /** An earlier page may be replaced, but no other file: a slip here must not cost anyone their code. */
 function checkFreeForPage(file: string): void {
-  if (!/\.html?$/i.test(file))
+  if (!/\.html?$/i.test(file)) {
     throw new UserError('--out names the page to write, as in --out trace.html.');
+  }
   if (existsSync(file) && !readFileSync(file, 'utf8').includes(pageMark)) {
     throw new UserError(`${file} exists, and is no trace page. Choose another --out.`);
   }

@@ -52,8 +52,9 @@ export function runScript(): void {
     if (process.uptime() > scriptSeconds) stop(`${scriptSeconds} seconds`);
   };
   const write = (text: unknown): boolean => {
-    for (const line of String(text).replace(/\n$/, '').split('\n', 100))
+    for (const line of String(text).replace(/\n$/, '').split('\n', 100)) {
       recorder.note('output', shorten(line, 200));
+    }
     return true;
   };
   Object.assign(globalThis, { __guard, __probe: recorder.probes });

@@ -54,8 +54,9 @@ export function traceScript(file: string, name: string): Trace {
     timeout: 2000 * traceLimits.scriptSeconds,
     killSignal: 'SIGKILL',
   });
-  if (!output[3])
+  if (!output[3]) {
     throw new UserError(`${name} was stuck in one call, or crashed Node, so its steps are lost.`);
+  }
   const run = JSON.parse(output[3]) as Pick<Trace, 'calls' | 'steps'>;
   const title = `A script, on the real event loop, as ${isModule ? 'an ES module' : 'CommonJS'}`;
   return { ...run, title, file: name, source, dropped: 0 };
