@@ -1,7 +1,14 @@
 import { inspect } from 'node:util';
 
 /** Leaves room for a two-space indent in 80 columns. */
-const width = 77;
+let width = 77;
+
+export const textWidth = (): number => width;
+
+/** For a screen, on which rows are scarce. Beyond 100 columns, lines get hard to read. */
+export function fitTextTo(columns: number): void {
+  width = Math.min(Math.max(columns, 40), 100) - 3;
+}
 
 /** Keeps a learner's text from moving the cursor, recolouring or reordering a display. */
 export function printable(text: string): string {

@@ -32,6 +32,8 @@ export interface Failure {
   /** Says what the lines are. */
   lead?: string;
   lines: Line[];
+  /** What the spec saw, where `cause` names a slip behind it. */
+  effect?: string;
   picture?: Picture;
   /** Where the fault lies within one turn, the steps of that turn. */
   race?: string;

@@ -134,7 +134,15 @@ export class Tracing {
     const race = this.#hasRace
       ? raceText({ calls: this.recorder.calls, steps, unit: this.#timeline?.unit })
       : undefined;
-    if (slip) return { ...failure, race, lead: slip.sentence, lines: lines([slip.line]) };
+    if (slip) {
+      return {
+        ...failure,
+        race,
+        cause: slip.sentence,
+        lines: lines([slip.line]),
+        effect: failure.cause,
+      };
+    }
     // The place where an error was thrown, or a timer set, is known without any trace.
     const isKnown = failure.lines.length > 0;
     return isKnown

@@ -11,7 +11,7 @@ function causeHtml(cause: string): Html {
 /** For a page that marks the lines in the whole code, and so need not quote them. */
 export function causeBesideCode({ cause, lead, lines }: Failure): Html {
   const numbers = lines.map(({ number }) => `line ${number}`).join(', ');
-  return causeHtml(paragraphs(cause, lead && numbers && `${lead} ${numbers}`));
+  return causeHtml(paragraphs(cause, numbers && `${lead ?? 'See'} ${numbers}`));
 }
 
 function quote(lines: readonly Line[]): Html {
@@ -25,11 +25,11 @@ export function pictureHtml(picture: Picture): Html {
 
 /** The cause, then the lines, then the picture, as in the terminal. */
 export function failureHtml(
-  { cause, lead, lines, picture, race }: Failure,
+  { cause, lead, lines, effect, picture, race }: Failure,
   draw: (picture: Picture) => Html = pictureHtml,
 ): Html {
   return html`<div class="failure">
     ${causeHtml(cause)} ${lines.length > 0 && [lead && html`<p>${lead}</p>`, quote(lines)]}
-    ${race && pictureHtml(race)} ${picture && draw(picture)}
+    ${effect && causeHtml(effect)} ${race && pictureHtml(race)} ${picture && draw(picture)}
   </div>`;
 }

@@ -1,7 +1,7 @@
 import { paint } from '../../harness/views/terminal';
 import { course } from '../../harness/course/course';
 import type { Kata } from '../../harness/course/kata';
-import { plural, printable } from '../../harness/text';
+import { fitTextTo, plural, printable } from '../../harness/text';
 import { nextHint } from '../hint';
 import { hasSolution, noSolutions } from '../solution';
 import type { BoardClient } from './board-client';
@@ -90,7 +90,7 @@ export class Screen {
         return void this.#showTrace(key);
       case '?':
         if (this.board) return this.board.toggleHelp();
-        return '? calls the teacher, once you have joined a board. Press h for a hint.';
+        return '? calls the teacher, once you have joined a board.';
       case 'l':
         return this.#showMenu(kataMenu(session));
       case 'r':
@@ -174,6 +174,7 @@ export class Screen {
 
   #draw(): void {
     const { session } = this;
+    fitTextTo(process.stdout.columns || 80);
     const rows = rowsOf(this.#body());
     this.#scroll = Math.max(0, Math.min(this.#scroll, rows.length - this.#height));
     const visible = rows.slice(this.#scroll, this.#scroll + this.#height);
