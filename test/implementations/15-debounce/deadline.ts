@@ -1,5 +1,5 @@
 // It does not replace its timer at each call: it moves a deadline, and sets the timer again if
-// that fires too soon.
+// that fires too soon. So advance by a time, and not to the next timer.
 import type { Debouncer } from 'katas/15-debounce/debounce';
 
 export function debounce<T>(action: (value: T) => void, ms: number): Debouncer<T> {

@@ -19,9 +19,12 @@ export function lineOf({ file, source }: Pick<Program, 'file' | 'source'>, numbe
   return { file, number, text: shorten(source.split('\n')[number - 1]?.trim() ?? '', 200) };
 }
 
+const maps = new WeakMap<Program, SourceMap>();
+
 /** The learner's line for a place in the compiled code, if it has one. */
 export function linesAt(program: Program, line: number, column: number): Line[] {
-  const map = new SourceMap(JSON.parse(program.map) as SourceMapPayload);
+  const map = maps.get(program) ?? new SourceMap(JSON.parse(program.map) as SourceMapPayload);
+  maps.set(program, map);
   const entry = map.findEntry(line - 1, column);
   return 'originalLine' in entry ? [lineOf(program, entry.originalLine + 1)] : [];
 }

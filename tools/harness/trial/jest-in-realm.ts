@@ -45,7 +45,11 @@ export function jestInRealm(options: JestOptions): JestInRealm {
   const jest: object = jestObject(
     { timers, mocker: new ModuleMocker(realm), expect, refuse },
     {
-      useFakeTimers: (config?: Config.FakeTimersConfig) => (timers.useFakeTimers(config), jest),
+      useFakeTimers: (config?: Config.FakeTimersConfig | Config.LegacyFakeTimersConfig) => {
+        if (config?.legacyFakeTimers) refuse('legacyFakeTimers');
+        timers.useFakeTimers(config as Config.FakeTimersConfig);
+        return jest;
+      },
       runAllTicks: () => timers.runAllTicks(),
       getRealSystemTime: now,
       requireActual,

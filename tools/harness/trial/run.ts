@@ -98,11 +98,16 @@ class Run {
     });
     const { globals } = this.#clock;
     this.#slips = new Slips(options.program, this.#clock, realm);
+    const refuse = this.#refuse;
     this.#sandbox = new Sandbox({
       ...options,
       realm,
       globals,
-      threads: { MessageChannel: undefined },
+      threads: {
+        MessageChannel: function () {
+          refuse('MessageChannel');
+        },
+      },
       onFault: this.#fail,
     });
     const { performance } = globals;

@@ -28,13 +28,16 @@ export const words = {
     'It waits here for ever, so Jest would time it out. A fake timer is pending, and only your ' +
     'test can move the clock. Start the call without await, advance the clock far ' +
     'enough, and await last.',
+  neverAdvances:
+    'It waits for ever, so Jest would time it out. A fake timer is pending, and only your test ' +
+    'can move the clock. Advance it far enough.',
   fakedTick:
     'It waits here for ever, so Jest would time it out. Jest fakes process.nextTick, ' +
     'queueMicrotask, setImmediate and a 0 ms timer too. To let promise callbacks run, use ' +
     'await jest.advanceTimersByTimeAsync(0).',
   stuck:
     'It waits for ever, so Jest would time it out. No timer is pending, and nothing else is left ' +
-    'that could end the wait. Is a promise of yours never settled, or done never called?',
+    'that could end the wait. Is a promise of yours settled too late or never, or done never called?',
   notAwaited: (kind: string) =>
     `Nothing awaits this expect(...).${kind}, so the test can end before it has checked ` +
     'anything. Put await before it, or keep its promise and await that later.',
@@ -42,6 +45,9 @@ export const words = {
     `A promise rejected while nothing was listening to it: ${show(reason)}\nNode reports that as ` +
     'an unhandled rejection. Attach expect(...).rejects or .catch() before you advance the ' +
     'clock or abort, and await it afterwards.',
+  crashed: (reason: unknown) =>
+    `A call crashed, and nothing was listening to its promise: ${show(reason)}\nCheck what your ` +
+    'test passes to the code against the types.',
   syncAdvance: (name: string) =>
     `It uses jest.${name}(), which runs timers but no promise callbacks, so code after an await ` +
     `has not yet run when it returns. Use await jest.${name}Async().`,

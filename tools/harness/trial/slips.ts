@@ -10,6 +10,7 @@ import { words } from './slip-words';
 import type { TestProgram } from './test-program';
 
 const advances = /^(advanceTimers|run(All|OnlyPending)Timers)/;
+const crashes = /is not (a function|defined)|^Cannot read properties|^Value of "this"/;
 
 /** A promise of Jest's that nothing has awaited yet. */
 interface Floating {
@@ -115,7 +116,9 @@ export class Slips {
       return this.#note(words.fakedTick);
     }
     if (this.#timerCount() === 0) return this.#note(words.stuck);
-    if (!suspicion?.lines.length) return this.#note(words.awaitsFirst);
+    if (!suspicion?.lines.length) {
+      return this.#note(this.#notes.pausedAt ? words.awaitsFirst : words.neverAdvances);
+    }
     this.#notes.slip ??= {
       cause: `It waits for ever, so Jest would time it out. ${suspicion.cause}`,
       lines: [...suspicion.lines, ...this.pausedLines],
@@ -137,8 +140,10 @@ export class Slips {
   }
 
   onUnheard(reason: unknown): void {
+    const message = isError(reason) ? reason.message : '';
     // A failed assertion is reported where it is awaited, or as one that nothing awaits.
-    if (!isError(reason) || !/^expect\(/.test(reason.message)) this.#note(words.unheard(reason));
+    if (/^expect\(/.test(message)) return;
+    this.#note(crashes.test(message) ? words.crashed(reason) : words.unheard(reason));
   }
 
   watchJest(jest: JestInRealm['jest']): void {

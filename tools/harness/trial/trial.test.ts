@@ -66,6 +66,8 @@ describe('the guards hold', () => {
     ["jest.requireActual('node:fs');", 'error', /cannot import 'node:fs'/],
     ["jest.mock('./debounce');", 'error', /jest\.mock is not available/],
     ['expect(1).toMatchSnapshot();', 'error', /toMatchSnapshot is not available/],
+    ['new MessageChannel();', 'error', /MessageChannel is not available/],
+    ['jest.useFakeTimers({ legacyFakeTimers: true });', 'error', /legacyFakeTimers is not/],
     ['expect(;', 'error', /Syntax error/],
     ['process.exit(0);', 'failed', /process\.exit/],
     ["setTimeout.constructor('return process')();", 'failed', /Code generation/],
@@ -183,6 +185,7 @@ test.each([
   ["test('inner', () => {});", 'Tests cannot be nested'],
   ['expect(1).toBee(1);', 'TypeError: expect(...).toBee is not'],
   ['jest.useFakeTimers({ advanceTimers: true });', 'follows the real one'],
+  ['void (async () => debouncer())(); await new Promise(setImmediate);', 'A call crashed'],
   ['expect(Date.now() - Date.now()).toBeGreaterThan(-50);', 'depends on real milliseconds'],
 ])('%s is explained, with its line', async (body, words) => {
   const { message } = await judge(fileWith(body));
@@ -200,6 +203,12 @@ test.each(['setImmediate(go)', 'process.nextTick(go)', 'setTimeout(go, 0)'])(
     expect(message).toMatch(/Jest fakes process\.nextTick.*debounce\.test\.ts:8 /);
   },
 );
+
+test('a test that waits for done is not told to move an await', async () => {
+  const top = "test('done', (done) => { jest.useFakeTimers(); debounce(done, 10).call(); });";
+
+  expect((await judge(fileWith('', top))).message).toContain('Advance it far enough.');
+});
 
 test('only the first bug that is missed is described', async () => {
   const [, first, ...others] = (await judge(fileWith(''))).specs.map(({ failure }) => failure);

@@ -54,7 +54,8 @@ function linesOf(test: TestResult): Line[] {
 function likelyCause({ suspicions }: TestResult, isGiven: boolean): Failure | undefined {
   const { realClock, dateJumped, syncAdvance, stillRunning } = suspicions;
   const wrongClock = isGiven ? (realClock ?? dateJumped) : undefined;
-  return (wrongClock ?? syncAdvance ?? stillRunning)?.();
+  const likely = (wrongClock ?? syncAdvance ?? stillRunning)?.();
+  return likely && { ...likely, cause: `This may be why. ${likely.cause}` };
 }
 
 function shuffled<T>(items: readonly T[]): T[] {
@@ -89,13 +90,13 @@ export class Trial {
     const asserting = first.tests.filter((test) => test.hasAssertion).map(({ name }) => name);
     const catches = ({ name, thrown, isFailed }: TestResult): boolean =>
       isFailed && thrown !== undefined && asserting.includes(name);
-    const right = [given, ...this.program.otherRight];
-    const runs = await this.#runInSecretOrder([...right, ...bugs], catches);
+    const { otherRight } = this.program;
+    const right = [given, ...otherRight];
+    const runs = await this.#runInSecretOrder([...otherRight, ...bugs], catches);
     const runOf = (subject: Subject): RunResult => runs.get(subject) as RunResult;
-    for (const subject of right) {
+    for (const subject of otherRight) {
       const found = await this.#objectionTo(subject, runOf(subject));
-      const isUnsteady = subject === given && found?.fault !== 'runaway';
-      if (found) return stopped(isUnsteady ? unsteady : found, first.logs);
+      if (found) return stopped(found, first.logs);
     }
 
     const caught = bugs.filter((bug) => runOf(bug).tests.some(catches));
