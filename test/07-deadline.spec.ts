@@ -269,7 +269,10 @@ describe('step 4, fine print', () => {
     ];
     const oneAfterAnother = [0, 30, 50].map((startAt) => ({ ms: 50, workMs: 20, startAt }));
 
-    for (const plans of [overlapping, oneAfterAnother]) {
+    const throwing = { ms: 50, workMs: 0, throws: networkError };
+    const amongThrows = [throwing, overlapping[0], throwing, overlapping[0], throwing];
+
+    for (const plans of [overlapping, oneAfterAnother, amongThrows]) {
       await expectEachKept(plans, { abortAt: 40 });
     }
   });

@@ -405,6 +405,18 @@ describe('step 4, fine print', () => {
     }
   });
 
+  test('keeps the contract when a search throws at once between two others', async () => {
+    for (const at of [0, 10]) {
+      expectContractKept(
+        await ask([
+          { text: 'bu', ms: 30 },
+          { text: 'bud', at, throws: offline },
+          { text: 'budget', at: 2 * at, ms: 20 },
+        ]),
+      );
+    }
+  });
+
   test('keeps the contract when searches end in one turn, with a new request among them', async () => {
     for (const { things, event, choose } of schedules({ things: [2, 4], seeded: 7 })) {
       const earlier = things.map((thing, index): Plan => ({

@@ -345,6 +345,7 @@ describe('step 3, fine print', () => {
         );
       }
     }
+    expectContractKept(await sum([1], 1, { failure: { index: 0, reason: parseError } }));
   });
 
   test('keeps calls apart when one begins as another ends, a few microtasks apart', async () => {

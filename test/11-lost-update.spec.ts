@@ -326,16 +326,20 @@ describe('step 3, fine print', () => {
     });
 
     test('forgets a key, and leaves nothing running, when its last task has ended', async () => {
-      const causes = new Map<Plan, string>([
+      const causes = new Map<Partial<Plan>, string>([
         [
-          ben(30),
+          {},
           'It counts keys, not tasks. Is a key removed when its own last task ends, and no sooner? If you compare promises, is yours the very one that you stored?',
         ],
-        [ben(30, { fails: diskError }), 'Is a key removed also when its last task rejects?'],
-        [ben(0, { throws: diskError }), 'Is a key removed also when its last task throws at once?'],
+        [{ fails: diskError }, 'Is a key removed also when its last task rejects?'],
+        [
+          { ms: 0, throws: diskError },
+          'Is a key removed also when its last task throws at once, whether or not it had to wait?',
+        ],
       ]);
-      for (const [last, cause] of causes) {
-        const run = await queueUp(ada(10), ada(10), last);
+      for (const [ending, cause] of causes) {
+        // One such task is last in its line, and the other is alone.
+        const run = await queueUp(ada(10), ada(10, ending), ben(30, ending));
 
         expectOwnOutcomes(run, 'Each caller gets the outcome of its own task.');
         expectNo(run.wrongSize, cause);
@@ -449,6 +453,10 @@ describe('step 3, fine print', () => {
       expectQueueContractKept(await queueUp(...together, ...together));
       const [throwing, failing] = [ada(0, { throws: diskError }), ada(10, { fails: diskError })];
       expectQueueContractKept(await queueUp(failing, throwing, throwing, failing, ada(10)));
+      // A task throws at once: first in line, last or alone. Then its key is used again.
+      for (const line of [[throwing, ada(10)], [ada(10), throwing], [throwing]]) {
+        expectQueueContractKept(await queueUp(...line, ada(10, { at: 20 })));
+      }
     });
 
     test('keeps the contract in whichever microtask a task arrives', async () => {

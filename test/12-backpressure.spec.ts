@@ -446,6 +446,11 @@ describe('step 3, fine print', () => {
       }
     }
     expectContractKept(await queue({ maxRunning: 1, maxWaiting: 1 }, [3_600_000, 10]));
+    // A job throws with nobody behind it, last in line or alone. Later ones then need every place.
+    for (const line of [[10, kinds[3]], [kinds[3]]]) {
+      const plans = [...line, ...latecomers.slice(-3)];
+      expectContractKept(await queue({ maxRunning: 1, maxWaiting: 1 }, plans));
+    }
     // Two jobs fail in one turn, and so do the two that take over, with more behind them.
     const failing = { ms: 10, microtasks: 0, fails: diskError };
     const failures = [failing, failing, kinds[3], kinds[3], 10, 10, 10];

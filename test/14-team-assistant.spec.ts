@@ -446,7 +446,9 @@ describe('step 4, fine print', () => {
 
   test('keeps the contract wherever a failure falls, whatever its value', async () => {
     const plans: Plan[] = [
+      { reads: [{ ms: 0, throws: diskError }] },
       { reads: [{ ms: 0, throws: diskError }, atOnce, atOnce] },
+      { reads: [atOnce, { ms: 0, throws: diskError }], maxReads: 1 },
       {
         reads: [30, { ms: 0, throws: diskError }, { ms: 0, throws: new Error('no such file') }],
         maxReads: 8,
@@ -474,6 +476,8 @@ describe('step 4, fine print', () => {
     };
     expectContractKept(await job({ reads: [30, failure, 10] }));
     expectContractKept(await job({ lines: [linesOf(9, 4)], isKeyword }));
+    // The line that throws is the first and the last.
+    expectContractKept(await job({ reads: [atOnce], texts: ['notes'], isKeyword }));
     expectContractKept(await job({ save: failure }));
     expectContractKept(await job({ notify: failure }));
   });
