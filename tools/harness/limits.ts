@@ -72,6 +72,8 @@ export const traceLimits = {
   /** Of a longer run, the steps that lead to the fault are kept. Nobody reads more by hand. */
   steps: 2000,
   stepsAfterFault: 100,
+  /** Code that still sets timers after so many, with no work left to wait for, is polling. */
+  wakings: 1000,
   /** A script is stopped after so many steps or seconds, since it may never end by itself. */
   scriptSteps: 2000,
   scriptSeconds: 10,

@@ -10,11 +10,14 @@ export type Judged = Verdict & {
 };
 
 /** Starts an engine for this test file, and returns a function that judges answers to the kata. */
-export function judgeFor(name: string): (source: string | undefined) => Promise<Judged> {
+export function judgeFor(
+  name: string,
+  namePattern?: string,
+): (source: string | undefined) => Promise<Judged> {
   const kata = course().require(name);
   let engine: Engine;
   beforeAll(async () => {
-    engine = await Engine.start(specsOf([kata]), { reusesProcesses: true });
+    engine = await Engine.start(specsOf([kata]), { reusesProcesses: true, namePattern });
   });
   afterAll(() => engine.close());
   return async (source) => {

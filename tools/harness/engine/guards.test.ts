@@ -3,9 +3,10 @@ import { judgeFor } from '../../dev/testing/judging';
 import { poolThatFirst, rightPool } from '../../dev/testing/pools';
 
 const judge = judgeFor('bounded-pool');
+/** The kata's first specs are plain Jest. This one uses `play`. */
+const judgePlayed = judgeFor('bounded-pool', 'gives the results in input order');
 
 test.each([
-  ['a promise that never settles', 'await new Promise(() => {});', 'failed', /never settles/],
   ['a synchronous loop', 'while (true) {}', 'timeout', /loop does not end.*pool\.ts:2 /],
   [
     'a loop of awaits that catches',
@@ -30,18 +31,6 @@ test.each([
     'const all = []; while (true) all.push(Buffer.alloc(1e7, 1));',
     'timeout',
     /loop does not end/,
-  ],
-  [
-    'a poll on a timer',
-    'while (true) await new Promise((r) => setTimeout(r, 5));',
-    'timeout',
-    /polling.*pool\.ts:2 /,
-  ],
-  [
-    'a poll on immediates',
-    'while (true) await new Promise((r) => setImmediate(r));',
-    'timeout',
-    /polling/,
   ],
   ['a loop round a callback', 'for (;;) [1].map(() => 0);', 'timeout', /loop does not end/],
   [
@@ -94,6 +83,60 @@ test.each([
     /virtual one/,
   ],
   [
+    'what Node 20 lacks',
+    'delete Promise.withResolvers; Promise.withResolvers();',
+    'failed',
+    /withResolvers needs Node 22.*pool\.ts:2 /,
+  ],
+  ['a thrown error', 'null.length;', 'failed', /TypeError.*pool\.ts:2 2 │ null\.length;/],
+  ['a syntax error', 'const = 1;', 'error', /Syntax error.*pool\.ts:2 /],
+  [
+    'a forbidden import',
+    'await import("node:fs").catch(() => {});',
+    'error',
+    /cannot import 'node:fs'/,
+  ],
+])('%s is red, and says so', async (_, statements, status, message) => {
+  expect(await judge(poolThatFirst(statements))).toMatchObject({
+    status,
+    message: expect.stringMatching(message),
+  });
+});
+
+test.each([
+  [
+    'a promise that never settles',
+    'await new Promise(() => {});',
+    'failed',
+    /^[^.]*never settles.*pool\.ts:2 /,
+  ],
+  [
+    'a poll on a timer',
+    'while (true) await new Promise((r) => setTimeout(r, 5));',
+    'timeout',
+    /^Your code keeps waking.*polling.*pool\.ts:2 /,
+  ],
+  [
+    'a poll on immediates',
+    'while (true) await new Promise((r) => setImmediate(r));',
+    'timeout',
+    /^Your code keeps waking.*polling/,
+  ],
+])('%s is named first, by a plain spec as by `play`', async (_, statements, status, message) => {
+  const wanted = { status, message: expect.stringMatching(message) };
+
+  expect(await judge(poolThatFirst(statements))).toMatchObject(wanted);
+  expect(await judgePlayed(poolThatFirst(statements))).toMatchObject(wanted);
+});
+
+test('a long sleep that does end is not called endless', async () => {
+  const { message } = await judge(poolThatFirst('await new Promise((r) => setTimeout(r, 500));'));
+
+  expect(message).toMatch(/^The task had not been called.*paused here.*pool\.ts:2 /);
+});
+
+test.each([
+  [
     'busy turns without end',
     'for (;;) { for (let i = 0; i < 1e6; i++); await new Promise((r) => setImmediate(r)); }',
     'timeout',
@@ -106,27 +149,13 @@ test.each([
     /It failed with/,
   ],
   [
-    'what Node 20 lacks',
-    'delete Promise.withResolvers; Promise.withResolvers();',
-    'failed',
-    /withResolvers needs Node 22.*pool\.ts:2 /,
-  ],
-  [
     'a broken rule and a stray rejection',
     'Promise.reject(new Error("lost")); return [];',
     'failed',
     /^Expected.*also rejected.*Error: lost/,
   ],
-  ['a thrown error', 'null.length;', 'failed', /TypeError.*pool\.ts:2 2 │ null\.length;/],
-  ['a syntax error', 'const = 1;', 'error', /Syntax error.*pool\.ts:2 /],
-  [
-    'a forbidden import',
-    'await import("node:fs").catch(() => {});',
-    'error',
-    /cannot import 'node:fs'/,
-  ],
-])('%s is red, and says so', async (_, statements, status, message) => {
-  expect(await judge(poolThatFirst(statements))).toMatchObject({
+])('%s is red under `play`, and says so', async (_, statements, status, message) => {
+  expect(await judgePlayed(poolThatFirst(statements))).toMatchObject({
     status,
     message: expect.stringMatching(message),
   });

@@ -40,6 +40,8 @@ export class Attempt {
     ({ reason: unknown; promise: object } & Pick<Attempt, 'evidence' | 'cases'>) | undefined;
   /** Whether that rejection is all that is wrong. */
   isStrayTheFault = false;
+  /** For the spec's hooks: it threw, or was ended because it waited with nothing left to wake it. */
+  badEnding: 'threw' | 'stalled' | undefined;
   /** How many cases have begun. Each timeline is one. */
   cases = 0;
   /** Pictures what happened, should the spec fail. */

@@ -48,7 +48,7 @@ export class Sandbox {
     this.#program = program;
     this.#waitBudgetMs = answerLimits.blockedMs * options.share;
     this.guard = new Guard(options);
-    this.output = new Output(recorder ? (line) => recorder.note('output', line) : options.onLine);
+    this.output = new Output(options.onLine ?? ((line) => recorder?.note('output', line)));
     this.timers = new Timers(globals, options.exit ? rethrow : (error) => this.uncaught(error));
 
     this.timers.onImmediate = () => recorder?.loop.noteFakeImmediate();

@@ -54,6 +54,7 @@ export function watchSpec(attempt: Attempt, onLook?: () => void): SpecWatch {
     quietLooks = isAtRest() ? quietLooks + 1 : 0;
     activity = attempt.activity;
     if (quietLooks === looksAtRest) {
+      attempt.badEnding ??= 'stalled';
       giveUp(Object.assign(new Fault(stalled), { where: attempt.tracing?.here() }));
     }
   }, lookEveryMs);
@@ -64,6 +65,9 @@ export function watchSpec(attempt: Attempt, onLook?: () => void): SpecWatch {
       giveUp = reject;
       if (spec.length > 0) spec((error) => (error ? reject(error) : resolve()));
       else Promise.resolve(spec()).then(() => resolve(), reject);
+    }).catch((error: unknown) => {
+      attempt.badEnding ??= 'threw';
+      throw error;
     });
   return { run, end: () => realClearInterval(looking) };
 }

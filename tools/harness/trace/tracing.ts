@@ -7,7 +7,7 @@ import type { TimelineData } from '../views/timeline-drawing';
 import { Pointer, type Spot } from './pointer';
 import type { Probed } from './probes';
 import { type Listener, Recorder } from './recorder';
-import { Slips } from './slips';
+import { type Slip, Slips } from './slips';
 import type { Act } from './syntax';
 import type { Trace } from './trace';
 
@@ -41,8 +41,10 @@ export class Tracing {
   readonly #slips = new Slips();
   readonly #spots = new WeakMap<object, Spot>();
   #lastSettling: Spot | undefined;
-  /** Stands in for that in a plain Jest spec, which tells of no settling. */
+  /** Stands in for `#lastSettling` in a plain Jest spec, which does not report that a call settled. */
   #firstReturn: Spot | undefined;
+  #settledCalls = 0;
+  #endlessWait: Slip | undefined;
   #timeline: Timed | undefined;
   #hasRace = false;
 
@@ -85,6 +87,16 @@ export class Tracing {
     this.#hasRace ||= this.recorder.isOn;
   }
 
+  /** The await at which a call paused last, of those that are still paused. */
+  pausedLine(): number | undefined {
+    return [...this.recorder.paused].findLast(({ site }) => site.role !== 'yield')?.site.line;
+  }
+
+  /** The code will never get past this line, which explains a failure that no slip does. */
+  noteEndlessWait(wait: Slip): void {
+    this.#endlessWait = wait;
+  }
+
   here(): Spot | undefined {
     return this.recorder.isOn ? this.#pointer.here() : undefined;
   }
@@ -103,6 +115,7 @@ export class Tracing {
     const slip = outcome.status === 'resolved' ? this.#slips.abandoned() : undefined;
     const spot = { ...this.#pointer.settling(), slip };
     this.#spots.set(outcome, spot);
+    this.#settledCalls++;
     // A spec's own promise settles last, and no code of the learner's ends it.
     if (!this.#lastSettling?.slip) this.#lastSettling = spot;
   }
@@ -127,12 +140,16 @@ export class Tracing {
 
   /** The failure with the lines of its spot, a slip by name, and the steps of a race. */
   illustrate(failure: Failure, program: Program, spot: Spot, stray: object | undefined): Failure {
-    const slip = this.#slips.found(stray) ?? (this.#lastSettling ?? this.#firstReturn)?.slip;
+    const slip =
+      this.#slips.found(stray) ??
+      (this.#lastSettling ?? this.#firstReturn)?.slip ??
+      this.#endlessWait;
     const lines = (numbers: number[]): Failure['lines'] =>
       numbers.map((number) => lineOf(program, number));
     const steps = this.recorder.steps.slice(0, Math.max(0, spot.step + 1 - this.recorder.dropped));
+    const isAboutEnding = spot === this.#lastSettling && this.#settledCalls === 1;
     const race = this.#hasRace
-      ? raceText({ calls: this.recorder.calls, steps, unit: this.#timeline?.unit })
+      ? raceText({ calls: this.recorder.calls, steps, unit: this.#timeline?.unit }, isAboutEnding)
       : undefined;
     if (slip) {
       return {

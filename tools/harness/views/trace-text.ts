@@ -32,14 +32,19 @@ function actionOf({ kind, text, wokenBy }: Step, isFirstOfRun: boolean): string 
 
 /**
  * The last turn in which the scenario did two things of its own, step by step. On a chart of
- * milliseconds it would be one column.
+ * milliseconds it would be one column. With `isAboutEnding`, the first such turn in which some work
+ * failed comes first: that turn decides how a call ends, however many follow it.
  */
-export function raceText(trace: Steps): string | undefined {
+export function raceText(trace: Steps, isAboutEnding: boolean): string | undefined {
   const ownEvents = trace.steps.filter(({ kind, call }) => kind === 'event' && call === undefined);
   const turnOf = (step: Step | undefined): number | undefined => step?.turn;
   const isRace = (step: Step, at: number): boolean =>
     turnOf(ownEvents[at + 1]) === step.turn && !ownEvents[at + 1].text?.startsWith('your call');
-  const turn = turnOf(ownEvents.findLast(isRace) ?? ownEvents.at(-1));
+  const races = ownEvents.filter(isRace);
+  const hasFailure = ({ turn }: Step): boolean =>
+    ownEvents.some((event) => event.turn === turn && event.text?.endsWith(' fails'));
+  const deciding = isAboutEnding ? races.find(hasFailure) : undefined;
+  const turn = turnOf(deciding ?? races.at(-1) ?? ownEvents.at(-1));
   const steps = trace.steps.filter(
     (step) => step.turn === turn && /event|pause|resume|throw/.test(step.kind),
   );
