@@ -287,6 +287,10 @@ describe('step 3, fine print', () => {
       for (const fails of [undefined, ...errorsOfEachKind]) {
         expectContractKept(await runTrio(0, 10, { ms: 0, fails }));
       }
+      for (const place of range(2)) {
+        const plans = Array.of<Plan>(0, 0).toSpliced(place, 0, { ms: 0, fails: undefined });
+        expectContractKept(await runTrio(...plans));
+      }
     });
 
     test('keeps the contract for every order of answers and failures', async () => {
@@ -367,15 +371,23 @@ describe('step 3, fine print', () => {
       expectContractKept(
         await runAll(...range(130).map((index) => ({ ms: 10 + (index % 3) * 10, microtasks: 0 }))),
       );
+      // A failure at the far end does not wait for the near one.
+      expectContractKept(await runAll(20, ...Array<Plan>(64).fill(0), { ms: 10, fails: offline }));
     });
 
     test('passes on any value as an answer or a failure, falsy ones too', async () => {
-      for (const values of [falsyValues, [offline, ['nested'], offline, undefined]]) {
+      for (const values of [
+        falsyValues,
+        [offline, ['nested'], offline, undefined, () => 'called'],
+      ]) {
         expectContractKept(
           await runAll(...values.map((gives, index) => ({ ms: index === 0 ? 10 : 0, gives }))),
         );
       }
-      expectContractKept(await runAll({ ms: 0, gives: ['alone'] }));
+      for (const value of [['alone'], undefined]) {
+        expectContractKept(await runAll({ ms: 0, gives: value }));
+        expectContractKept(await runAll({ ms: 0, fails: value }));
+      }
       // Two requests may return one promise, and are still two answers.
       expectContractKept(await runAll(sharedWork('A'), 0, sharedWork('A', 0)));
       for (const fails of [...falsyValues, ...errorsOfEachKind, ['nested']]) {

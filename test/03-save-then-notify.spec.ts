@@ -257,7 +257,7 @@ describe('step 3, fine print', () => {
   test('keeps the contract wherever a failure falls, and whatever its value', async () => {
     for (const step of stepNames) {
       // Only a read has another step to outlast.
-      for (const ms of step.startsWith('read') ? [30, 0] : [0]) {
+      for (const ms of step.startsWith('read') ? [30, 0] : []) {
         expectContractKept(await publish({ [step]: { ms, fails: diskFull } }));
       }
       for (const fails of [...errorsOfEachKind, ...falsyValues]) {

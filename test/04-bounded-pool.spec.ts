@@ -321,6 +321,10 @@ describe('step 3, fine print', () => {
       'The same function was listed four times. Do you look tasks up by identity, with indexOf, a Set or a Map?',
     );
     expectEachCounted(
+      await runTasks(kata.runPool, [0, 0], Infinity, { isOneFunction: true }),
+      'The same function was listed twice, and is two tasks at any limit.',
+    );
+    expectEachCounted(
       await pool([sharedWork('A'), sharedWork('A', 0), 10], 2),
       'A and B returned the same promise, and are still two tasks. A Set or a Map holds it only once.',
     );
@@ -338,11 +342,20 @@ describe('step 3, fine print', () => {
       );
       expectContractKept(run);
     }
+    // One slot, or a slot for every task, invites a path of its own. So does a throw.
+    for (const limit of [1, 2, Infinity]) {
+      for (const ending of ['gives', 'fails', 'throws']) {
+        expectContractKept(await pool([10, { ms: 0, [ending]: undefined }, 0], limit));
+      }
+    }
   });
 
   test('keeps the contract for every order of completion, with ties, at each limit', async () => {
     for (const plans of [1, 2, 3].flatMap((length) => allLists([10, 20, 0], length))) {
-      for (const limit of range(plans.length)) expectContractKept(await pool(plans, limit + 1));
+      for (const limit of range(plans.length)) {
+        // With one slot no task overlaps another, so a second duration adds nothing.
+        if (limit > 0 || !plans.includes(20)) expectContractKept(await pool(plans, limit + 1));
+      }
     }
     // With one slot there is only one order of completion, and the lists above have tried it.
     for (const plans of allOrders([10, 20, 30, 50])) {
@@ -378,7 +391,9 @@ describe('step 3, fine print', () => {
     }
     // With a slot for every task there is nothing to wait for, and every rule still holds.
     const throwing = { ms: 0, throws: diskError };
-    expectContractKept(await pool([{ ms: 10, fails: 'later' }, throwing, throwing], 3));
+    for (const limit of [3, 4, Infinity]) {
+      expectContractKept(await pool([{ ms: 10, fails: 'later' }, throwing, throwing], limit));
+    }
     for (const failure of [failures[0], throwing]) expectContractKept(await pool([failure], 1));
   });
 

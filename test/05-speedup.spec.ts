@@ -445,6 +445,29 @@ describe('step 3, fine print', () => {
       );
     });
 
+    test('times every task afresh after a call with the same arguments has failed', async () => {
+      new Timeline('run rejects after two 10 ms tasks; in the next call they take 30 ms');
+      const clock = handClock();
+      let isRetry = false;
+      const task = () => Promise.resolve(clock.advance(isRetry ? 30 : 10));
+      const tasks = [task, () => task()];
+      const run: Runner = async (wrappers) => {
+        for (const wrapper of wrappers) await wrapper();
+        if (!isRetry) throw diskError;
+      };
+      const cause = 'Does anything outlive a call that fails, such as its times or its start?';
+
+      await play(() => kata.measureBatch(tasks, run, clock));
+      isRetry = true;
+      const call = await play(() => kata.measureBatch(tasks, run, clock), { ifStuck: cause });
+
+      expectTiming(
+        { call, where: 'shared state' },
+        { taskMs: [30, 30], wallMs: 60, sumMs: 60 },
+        cause,
+      );
+    });
+
     test('lets a task measure a batch of its own, and outlives its failure', async () => {
       const clock = clockFrom();
       const timeline = new Timeline('a task measures two batches; the first fails', () =>
@@ -482,12 +505,14 @@ describe('step 3, fine print', () => {
     });
 
     test('keeps the contract for every order, with ties, at each limit', async () => {
-      for (const plans of [1, 2].flatMap((length) => allLists([10, 20.5, 0], length))) {
+      for (const plans of [[20.5], [0], ...allLists([10, 20.5, 0], 2)]) {
         expectContractKept(await measure(plans));
       }
       for (const plans of allLists([10, 0], 2)) {
         expectContractKept(await measure(plans, { limit: 1 }));
       }
+      // Even a lone task's time is not the wall time.
+      expectContractKept(await measure([{ busyMs: 5, ms: 0 }], { busyMs: 3 }));
       const three = [30, 10, 20.125];
       for (const order of allOrders(range(3))) {
         expectContractKept(await measure(three, { order, limit: 2, setUpMs: 0.5, windDownMs: 2 }));

@@ -103,10 +103,12 @@ const holding = shared(() =>
 /** One call ends. Two more on its signal are aborted as they start, beside one on another signal. */
 const severalCalls = shared(async () => {
   const caller = newCaller();
+  const sameInput = {};
   const first = await runHeldWork(
     kata.runInWorker,
     {
       title: 'The work returns undefined.',
+      input: sameInput,
       turns: 1,
       result: undefined,
       ifStuck: 'A message is a result, whatever it holds. Do you test its value?',
@@ -130,6 +132,7 @@ const severalCalls = shared(async () => {
     {
       title: 'Three calls have one work and input. A and B share a signal, which aborts at once.',
       label: 'call C',
+      input: sameInput,
       turns: 3,
       result: errorAsResult,
       ifStuck: notAlone,
@@ -280,6 +283,19 @@ describe('step 3, abort', () => {
       'The work ran on after the abort. Rejecting stops nothing, and a busy worker reads no messages. Is worker.terminate() called at once?',
     );
   });
+
+  test('survives work that throws just before an abort', async () => {
+    const { call, signal, events, waitedAt } = await aborting();
+
+    expectWorkBegan(call, signal);
+    // No spec can make that race happen every time, so each half of it is looked at alone.
+    const stoppedListening = events.some((each) => each.name === 'exit' && !each.hadErrorListener);
+    rule(
+      !stoppedListening || (await throwing()).events.every(({ name }) => name !== 'error'),
+      "After the abort, nothing listened for the worker's 'error' event. If the work had just thrown, that event would still come, and crash Node. Keep a listener until 'exit'.",
+      waitedAt,
+    );
+  });
 });
 
 describe('step 4, fine print', () => {
@@ -299,6 +315,11 @@ describe('step 4, fine print', () => {
     expectResult(several.first, undefined);
     // Any other failure of call C is the next spec's to report.
     if (several.call.status === 'resolved' || misreadsResult(several.call)) {
+      rule(
+        several.call.status !== 'resolved' || several.events.length > 0,
+        'Call C resolved with no word from any worker. An earlier call had the same work and input object. Is its result kept?',
+        'shared state',
+      );
       expectResult(several, errorAsResult);
     }
     expectResult(await holding(), likeAFailure);

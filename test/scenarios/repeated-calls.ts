@@ -1,5 +1,16 @@
 // Makes one call several times with the very same arguments, to show any cache, lock or dedupe.
-import { atMoment, expectThat, isSameList, play, resultOf, rule, show, Timeline } from '../support';
+import {
+  atMoment,
+  expectFailure,
+  expectThat,
+  isSameList,
+  play,
+  resultOf,
+  rule,
+  show,
+  Timeline,
+} from '../support';
+import { performOn } from './fake-work';
 
 /** Two calls come together, one while those are under way, and one when all have ended. */
 const callTimes = [10, 10, 15, 100];
@@ -46,4 +57,46 @@ export async function expectEachCallAfresh(repeat: Repeat): Promise<void> {
   expectThat(results, `Those are the results of the calls. ${cause}`, 'shared state').toEqual(
     callTimes.map(resultFor),
   );
+  await expectRetriesAfresh(repeat);
+}
+
+/** One call succeeds. Then each piece of work in turn fails in one call, which is made again. */
+async function expectRetriesAfresh({ startsAfter, prepare, resultFor }: Repeat): Promise<void> {
+  const labels = Object.keys(startsAfter);
+  const failures = [undefined, ...labels.flatMap((label) => [label, undefined])];
+  const fails = new Error('failed in this call alone');
+  const cause = 'Does anything outlive a call, such as its answers or its failure?';
+  let timeline: Timeline;
+  let index = 0;
+  const makeCall = prepare((label) =>
+    performOn(
+      timeline,
+      label,
+      label === failures[index] ? { ms: 10, fails } : { ms: 0 },
+      () => index + 1,
+    ),
+  );
+
+  for (; index < failures.length; index++) {
+    const before = index > 0 && failures[index - 1];
+    timeline = new Timeline(
+      `the same call again, after ${before ? `${before} failed` : 'a success'}`,
+    );
+
+    const call = await play(makeCall, { ifStuck: cause });
+
+    if (failures[index]) {
+      expectFailure(call, fails, cause);
+      continue;
+    }
+    for (const label of labels) {
+      const times = timeline.all(label).length;
+      rule(
+        times === 1,
+        () => `This call should start ${label} once. It did so ${times} times.\n\n${cause}`,
+        'shared state',
+      );
+    }
+    expectThat(resultOf(call, cause), cause, 'shared state').toEqual(resultFor(index + 1));
+  }
 }

@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import {
   here,
   type Where,
@@ -10,6 +11,7 @@ import {
   threads,
   Timeline,
 } from '../support';
+import { attempt } from '../support/attempt';
 import { together } from './places';
 
 type RunInWorker = typeof import('katas/13-worker-offload/worker-offload').runInWorker;
@@ -21,6 +23,8 @@ export interface Run {
   timeline: Timeline;
   /** The line at which the call waited for its worker. */
   waitedAt?: Where;
+  /** Each event of a worker, and whether anything listened for 'error' as it came. */
+  events: { name: string; hadErrorListener: boolean }[];
 }
 
 interface Plan {
@@ -34,6 +38,8 @@ interface HeldPlan extends Plan {
   result?: unknown;
   abortWith?: Error;
   label?: string;
+  /** The object to fill in as the input, so that a later call can be given the same one. */
+  input?: object;
 }
 
 interface Held {
@@ -46,6 +52,7 @@ interface Held {
 // themselves. The referee sets `__waitFor` there. On the main thread they give up at once.
 
 export function exitWith(code: number): string {
+  if (typeof code !== 'number') return 'got a changed input';
   return '__waitFor' in globalThis ? process.exit(code) : 'ran on the main thread';
 }
 
@@ -87,14 +94,26 @@ export async function runWork<I>(
 async function playCall(
   makeCall: () => Promise<unknown>,
   plan: Plan,
-): Promise<Pick<Run, 'call' | 'waitedAt'>> {
+): Promise<Pick<Run, 'call' | 'waitedAt' | 'events'>> {
+  const events = watchEvents();
   let waitedAt: Where | undefined;
   const call = await play(() => {
     const result = makeCall();
     waitedAt = together('Your code waited for the worker here:', here());
     return result;
   }, plan);
-  return { call, waitedAt };
+  return { call, waitedAt, events };
+}
+
+/** Each spec has a Worker class of its own, so there is nothing to put back. */
+function watchEvents(): Run['events'] {
+  const events: Run['events'] = [];
+  const { Worker } = attempt().threads.api as unknown as { Worker: typeof EventEmitter };
+  Worker.prototype.emit = function (this: EventEmitter, name: string, ...args: unknown[]): boolean {
+    events.push({ name, hadErrorListener: this.listenerCount('error') > 0 });
+    return EventEmitter.prototype.emit.call(this, name, ...args);
+  };
+  return events;
 }
 
 /**
@@ -130,7 +149,8 @@ export async function runHeldWork(
     }
   }, 1);
   try {
-    const input = { hasBegun, mayEnd, result: 'result' in plan ? plan.result : 'let go' };
+    const result = 'result' in plan ? plan.result : 'let go';
+    const input = Object.assign(plan.input ?? {}, { hasBegun, mayEnd, result });
     const played = await playCall(() => runInWorker(holdThread, input, signal), plan);
     return { ...played, signal, timeline, ranToItsEnd };
   } finally {

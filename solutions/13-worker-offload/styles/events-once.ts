@@ -9,6 +9,8 @@ export async function runInWorker<I, O>(
 ): Promise<O> {
   signal.throwIfAborted();
   const worker = new Worker(__filename);
+  // once() stops listening at an abort, and an error may be on its way by then.
+  worker.on('error', () => {});
   const ended = new AbortController();
   const options = { signal: AbortSignal.any([signal, ended.signal]) };
   try {
