@@ -2,6 +2,7 @@ import { beforeEach, describe, expect, jest, test } from '@jest/globals';
 import {
   type AbortPlan,
   type CallPlan,
+  forgiveUnhandledRejection,
   type Plan,
   planFor,
   runCalls,
@@ -11,6 +12,7 @@ import {
   expectContractKept,
   expectListenerGone,
   expectOneOwner,
+  expectOwnReasonFirst,
   expectSameReason,
   expectSettledAt,
   expectSignalSpared,
@@ -44,6 +46,8 @@ const kata = loadAnswer<typeof import('katas/07-deadline/deadline')>();
 
 /** The work takes `workMs` and resolves with 'connection'. Unless said, it ignores its signal. */
 const attempt = async (plan: Plan) => (await runCalls(kata.withDeadline, [plan], plan))[0];
+/** For a spec about something else. Other specs see to it that the work's failure is handled. */
+const attemptFailing = (plan: Plan) => attempt(plan).finally(forgiveUnhandledRejection);
 const apartCause =
   'Is any state kept outside the function, or is signal.onabort set? It holds only one listener.';
 
@@ -101,7 +105,7 @@ describe('step 1, the deadline', () => {
   ifItFails(
     'gives up on work that never ends',
     'The call failed before its deadline, 30 ms. Is your timer set for ms?',
-    'The call should reject at its deadline, 30 ms. A signal only asks the work to stop, so your timer must also end your wait. Do you race the work against a promise that rejects?',
+    'The deadline was 30 ms, and the work never ends. At 31 ms the call had not rejected. Your timer must last until the deadline, and must also end your wait.',
   );
 
   test('★ rejects at the deadline, even if the work ignores its signal', async () => {
@@ -177,7 +181,7 @@ describe('step 2, clean up', () => {
     resultOf(succeeding.call);
     expectNothingLeft(succeeding.call);
 
-    expectNothingLeft((await attempt({ ms: 50, workMs: 10, fails: networkError })).call);
+    expectNothingLeft((await attemptFailing({ ms: 50, workMs: 10, fails: networkError })).call);
   });
 });
 
@@ -219,7 +223,7 @@ describe('step 3, the caller', () => {
       { ms: 50, workMs: 10, fails: networkError },
       { ms: 10, workMs: Infinity },
     ]) {
-      const run = await attempt({ ...plan, inspectAt: 15 });
+      const run = await ('fails' in plan ? attemptFailing : attempt)({ ...plan, inspectAt: 15 });
       expectNothingLeft(run.call, run.callerSignal);
       expectListenerGone(run);
     }
@@ -228,23 +232,19 @@ describe('step 3, the caller', () => {
 
 describe('step 4, fine print', () => {
   test('keeps its own reason when the work answers the abort with another error', async () => {
-    const cause =
-      "The work failed only because it was told to stop. Is your rejection settled before the work's can arrive?";
     const plan = { ms: 30, workMs: 100, stopsWith: 'an error' } as const;
 
-    const { call } = await attempt(plan);
-    rule(
-      isTimeout(call.reason),
-      `The call should time out. It ${endingOf(call)}\n\n${cause}`,
-      call,
-    );
+    const late = await attemptFailing(plan);
+    expectOwnReasonFirst(late);
+    rule(isTimeout(late.call.reason), `The call should time out. It ${endingOf(late.call)}`);
 
-    const aborted = await attempt({ ...plan, abortAt: 10, reason: userLeft });
-    expectFailure(aborted.call, userLeft, cause);
+    const aborted = await attemptFailing({ ...plan, abortAt: 10, reason: userLeft });
+    expectOwnReasonFirst(aborted);
+    expectFailure(aborted.call, userLeft, 'The caller aborted first. Pass on signal.reason.');
   });
 
   test('treats work that throws like work that rejects', async () => {
-    const { call, callerSignal, lines } = await attempt({
+    const { call, callerSignal, lines } = await attemptFailing({
       ms: 50,
       workMs: 0,
       throws: networkError,

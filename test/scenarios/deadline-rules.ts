@@ -7,7 +7,7 @@ import {
   show,
   type Where,
 } from '../support';
-import type { DeadlineRun } from './deadline';
+import { type DeadlineRun, workStopped } from './deadline';
 import { failureOf, isFailing } from './fake-work';
 import { introduced } from './spots';
 
@@ -69,6 +69,19 @@ export function expectSameReason({ call, workSignal, lines }: DeadlineRun): void
     () =>
       `The work's signal should carry the very error that the call rejects with. It has another: ${show(workSignal?.reason)}\n\nPass one and the same error to abort() and to your caller.`,
     lines.abort,
+  );
+}
+
+/** The call did not fail with the error that the work gave in answer to the abort. */
+export function expectOwnReasonFirst({ call, listensAfterWork, lines }: DeadlineRun): void {
+  rule(
+    call.reason !== workStopped,
+    () =>
+      `The call should fail with the reason for the abort. It ${endingOf(call)}\n\n` +
+      (listensAfterWork
+        ? "That is the work's answer to the abort. Abort listeners run in the order that they were added, and the work's came before yours. Add yours before you call the work."
+        : "That is the work's answer to the abort, and it arrived before your own rejection. abort() runs the work's listener at once. Do you reject before that, with no await, .then or timer on the way?"),
+    listensAfterWork ? introduced('The work was called here:', lines.work) : lines.abort,
   );
 }
 

@@ -1,3 +1,4 @@
+import { getEventListeners } from 'node:events';
 import type { withDeadline } from 'katas/07-deadline/deadline';
 import {
   afterThisTurn,
@@ -15,6 +16,7 @@ import {
   Timeline,
   type Where,
 } from '../support';
+import { attempt } from '../support/attempt';
 import { type Ending, nameOf, valueOf, workFor } from './fake-work';
 import { callingLine, pendingTimer } from './spots';
 
@@ -60,6 +62,8 @@ export interface DeadlineRun {
   isCalledInFirstTurn: boolean;
   workSignal?: AbortSignal;
   workSignalAbortedAt?: number;
+  /** The answer listened to the work's signal, but only after the work did. */
+  listensAfterWork?: boolean;
   /** What the work resolved with: one value, or none. */
   produced: unknown[];
   released: unknown[];
@@ -69,7 +73,12 @@ export interface DeadlineRun {
 }
 
 export const userLeft = new Error('the user left');
-const workStopped = new Error('the work stopped');
+export const workStopped = new Error('the work stopped');
+
+/** Keeps one missing handler from failing every spec in which the work fails. */
+export function forgiveUnhandledRejection(): void {
+  attempt().strayRejection = undefined;
+}
 
 /** A call whose work ends as one of a schedule's things does. */
 export function planFor(thing: Thing, index: number, deadlineMs: number): CallPlan {
@@ -124,6 +133,7 @@ function startWork(run: DeadlineRun, timeline: Timeline, onTold: () => void): Pr
       run.lines.abort ??= here();
       onTold();
       if (!stopsWith) return;
+      run.listensAfterWork = heard && getEventListeners(heard, 'abort').at(-1) !== onAbort;
       clearTimeout(timer);
       end(stopsWith === 'an error' ? { fails: workStopped } : {});
     };

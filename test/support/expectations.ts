@@ -111,7 +111,7 @@ function isA(value: object, className: string): boolean {
 /** For each caller's signal, where each listener was added, and a removal that removed nothing. */
 const listening = new WeakMap<
   AbortSignal,
-  { added: Map<unknown, Where | undefined>; miss?: { where?: Where } }
+  { added: Map<unknown, Where | undefined>; miss?: { where?: Where }; usesOnce?: boolean }
 >();
 
 /** A controller for the caller. Its signal notes an attempt to remove a listener that it lacks. */
@@ -122,6 +122,7 @@ export function newCaller(): AbortController {
   listening.set(signal, notes);
   const add: AbortSignal['addEventListener'] = (type, listener, options) => {
     notes.added.set(listener, here());
+    notes.usesOnce ||= typeof options === 'object' && options?.once;
     EventTarget.prototype.addEventListener.call(signal, type, listener, options);
   };
   const remove: AbortSignal['removeEventListener'] = (type, listener, options) => {
@@ -143,14 +144,16 @@ export function expectNothingLeft(played: Played<unknown>, ...signals: AbortSign
     const left = getEventListeners(signal, 'abort').find(
       (each) => !('handler' in each) || each.handler,
     );
-    const { added, miss } = listening.get(signal) ?? {};
+    const { added, miss, usesOnce } = listening.get(signal) ?? {};
     rule(
       left === undefined,
       'An abort listener is still on the signal, though the call has ended. ' +
         (miss
           ? 'removeEventListener was given another function than addEventListener was, so it ' +
             'removed nothing. Keep the listener in a variable, and pass that to both.'
-          : 'Remove it on every path: { once: true } only does so if the signal aborts.'),
+          : usesOnce
+            ? 'Remove it on every path: { once: true } only does so if the signal aborts.'
+            : 'Is it removed on every path, and from the same signal that it was added to?'),
       miss?.where ?? added?.get(left),
     );
   }
