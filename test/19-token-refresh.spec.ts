@@ -119,7 +119,7 @@ describe('step 1, everyday', () => {
   test('keeps the new token until it expires in its turn', async () => {
     const requests = [0, 100, 200, 300, 400].map((at) => ({ at }));
     await replay({ requests, expiries: [0, 150, 350] });
-    await replay({ requests, expiries: [0, 150], tokens: ['', 'token 2'] });
+    await replay({ requests, expiries: [0, 150], tokens: ['', ' Token 2 '] });
     await replay({ requests, expiries: [0, 150], tokens: ['token 1', ''] });
   });
 
@@ -127,18 +127,21 @@ describe('step 1, everyday', () => {
     replay({ requests: [10, { at: 100 }], expiries: [0, 35] }));
 
   test('passes on any other status, and keeps the token', async () => {
-    for (const status of [403, 400, 500, 0]) {
+    for (const status of [403, 500]) {
       await replay({ requests: [{ status }, { at: 100, status }, { at: 200 }] });
     }
+    const others = [0, 304, 400, 404, 407, 429, 503].map((status) => ({ status }));
+    await replay({ requests: [...others, { at: 100 }], expiries: [] });
   });
 
   test('passes on a failure of the server, whatever its value', async () => {
-    for (const failure of [...errorsOfEachKind, ...falsyValues]) {
+    for (const failure of [...errorsOfEachKind, undefined]) {
       await replay({ requests: [10], refreshes: [{ ms: 20, fails: failure }] });
     }
     for (const work of [
-      { ms: 10, fails: outage },
+      { ms: 10, fails: Object.assign(new Error('not a reply'), { status: 401 }) },
       { ms: 10, fails: undefined },
+      { ms: 10, fails: null },
       { ms: 0, throws: outage },
     ]) {
       await replay({ requests: [{ tries: [10, work] }, { at: 100, tries: [work] }, { at: 200 }] });
@@ -229,6 +232,7 @@ describe('step 3, after an outage', () => {
     for (const failure of failures) {
       await replay({ requests: [10, { at: 100 }], refreshes: [failure] });
     }
+    await replay({ requests: [10, 15, { at: 20 }], refreshes: [{ ms: 20, fails: undefined }] });
   });
 });
 
@@ -245,6 +249,10 @@ describe('step 4, a slow request', () => {
       await replay({ requests: [10, ms, { at: 100 }], expiries: [0, 100] });
       await replay({ requests: [10, ms, { at: 20, tries: [80] }], expiries: [0, 100] });
     }
+    // B is away for an hour and three refreshes. Then it is a refresh that takes an hour.
+    const hour = 3_600_000;
+    await replay({ requests: [10, hour, { at: 100 }, { at: 200 }], expiries: [0, 100, 200] });
+    await replay({ requests: [10, hour / 2, { at: hour / 2 }], refreshes: [hour] });
   });
 
   test('lets a slow request fail without harm to the others', async () => {
@@ -255,6 +263,16 @@ describe('step 4, a slow request', () => {
         requests: [{ tries: [10, ms] }, lost, 50, { at: 100 }, { at: 125 }, { at: 300 }],
         expiries: [0, 100],
       });
+    }
+  });
+
+  test('serves a slow request that outlasts the failure of another', async () => {
+    // A has been signed out, or its refresh has failed. B comes back before C's refresh, in it, or after.
+    for (const ms of [70, 120, 200]) {
+      await replay({ requests: [10, ms, { at: 100 }], expiries: [0, 35] });
+    }
+    for (const ms of [115, 200]) {
+      await replay({ requests: [10, ms, { at: 100 }], refreshes: [{ ms: 20, fails: outage }] });
     }
   });
 

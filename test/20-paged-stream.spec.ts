@@ -84,8 +84,11 @@ describe('step 1, everyday', () => {
   test('copes with empty pages, and with any value as a row', async () => {
     await replay({ pages: [10] });
     await replay({ pages: [empty] });
-    await replay({ pages: [empty, 10, empty, empty, 10, empty], writing: 10 });
-    const odd = { ms: 10, rows: [...falsyValues, ['nested'], 'twin', 'twin'] };
+    await replay({ pages: [empty, 10, empty, empty, empty, 10, empty], writing: 10 });
+    const odd = {
+      ms: 10,
+      rows: [...falsyValues, ['nested'], new Error('a row'), () => {}, 'twin', 'twin'],
+    };
     await replay({ pages: [odd, odd] });
   });
 
@@ -103,6 +106,7 @@ describe('step 1, everyday', () => {
       await replay({ pages: [10], close: failure });
       await replay({ pages: [10, 10], close: failure, writing: 20 });
     }
+    await replay({ pages: [10], close: { ms: 10, fails: null } });
   });
 
   test('keeps exports apart, even those of one query', () =>
@@ -133,6 +137,7 @@ describe('step 2, cancelled exports', () => {
     for (const close of [stuckOpen, { ms: 10, fails: undefined }]) {
       for (const after of [1, 3]) await replay({ pages: [10, 50], leaves: { after }, close });
     }
+    await replay({ pages: [10, 50], leaves: { after: 1 }, close: { ms: 0, fails: null } });
   });
 
   test('cancels one export, and leaves the others running', () =>
@@ -199,7 +204,20 @@ describe('step 4, slow downloads', () => {
       const pages = [10, { ...lost, ms }, 10];
       await replayStrictly({ pages, writing: 20, leaves: { after: 1 }, close: stuckOpen });
     }
+    // The loop leaves at 20 ms. Page B comes 10 ms into a close that starts then, or after it.
+    for (const close of [{ ms: 30 }, { ...stuckOpen, ms: 30 }]) {
+      for (const rest of [[10], [10, 10], [empty, 10], [lost], [50, 10]]) {
+        await replayStrictly({ pages: [10, ...rest], leaves: { after: 1 }, close });
+      }
+    }
+    await replayStrictly({
+      pages: [10, lost],
+      leaves: { after: 1, throws: hungUp },
+      close: stuckOpen,
+    });
     await replayStrictly({ pages: pagesOf(4), writing: 30 }, { pages: pagesOf(4) });
+    const hour = { ms: 3_600_000 };
+    await replayStrictly({ pages: [hour, hour], open: hour, writing: hour, close: hour });
   });
 
   test('keeps the contract when a read and a row end in one turn, a few microtasks apart', async () => {

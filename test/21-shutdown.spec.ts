@@ -103,12 +103,13 @@ describe('step 1, everyday', () => {
   test('writes notes side by side, equal ones too', async () => {
     await replay({ saves: [30, 10, { at: 10, ms: 10 }, ...range(12).map(() => 20)], signals: [] });
     await replay({ saves: [0, 0, 20].map((at) => ({ at, ms: 10, note: '' })), signals: [50] });
+    await replay({ saves: [{ ms: 10, note: ' Buy Milk\n' }], signals: [] });
     // The grace is no limit on an ordinary write.
     await replay({ saves: [50], signals: [100], graceMs: 20 });
   });
 
   test('tells only its own caller that a write failed', async () => {
-    const failures = [...errorsOfEachKind, undefined, 0].map((fails) => ({ ms: 10, fails }));
+    const failures = [...errorsOfEachKind, undefined, null, 0].map((fails) => ({ ms: 10, fails }));
     for (const failure of [...failures, { ms: 0, throws: diskFull }]) {
       await replay({ saves: [failure, 20, { at: 20, ms: 10 }], signals: [50] });
     }
@@ -162,6 +163,7 @@ describe('step 2, lost saves', () => {
     await replay({ saves: [80, 120, 200, failing(300)], signals: [50], graceMs: 100 });
     await replay({ saves: [30], signals: [10], graceMs: 0 });
     await replay({ saves: [Infinity], signals: [10], graceMs: 90_000 });
+    await replay({ saves: [30], signals: [10], graceMs: 2 ** 31 - 1 });
     await replay({ saves: [Infinity], signals: [10], graceMs: 20, close: failing(50) });
   });
 });
@@ -173,6 +175,7 @@ describe('step 3, a busy deploy', () => {
       await replay({ saves: [30, { at, ms: 30 }], signals: [10] });
     }
     await replay({ saves: [{ at: 'just after the signal', ms: 10 }], signals: [0] });
+    await replay({ saves: [0, 20].map((at) => ({ at, ms: 30, note: 'same' })), signals: [10] });
   });
 
   test('loses no save when the signal comes twice', async () => {
@@ -188,10 +191,21 @@ describe('step 3, a busy deploy', () => {
   });
 
   test('stays shut down when the store could not be closed', async () => {
-    const failures = [diskFull, undefined, 0].map((fails) => ({ ms: 10, fails }));
+    const failures = [diskFull, undefined, null, 0].map((fails) => ({ ms: 10, fails }));
     for (const close of [...failures, { ms: 0, throws: diskFull }]) {
       await replay({ saves: [30, { at: 60, ms: 10 }], signals: [10, 20, 50], close });
       await replay({ saves: [{ at: 60, ms: 10 }], signals: [10, 15, 50], close });
+    }
+  });
+
+  test('closes once, and waits for that, when a write outlasts the grace', async () => {
+    // The store closes from 30 to 60 ms. The write ends in that time, as it is up, or later.
+    for (const close of [{ ms: 30 }, { ms: 30, fails: new Error('cannot close') }]) {
+      for (const write of [40, failing(40), 60, 80, failing(80)]) {
+        await replay({ saves: [write], signals: [10, 50, 100], graceMs: 20, close });
+      }
+      // The other way round: the grace runs out while the store closes.
+      await replay({ saves: [20], signals: [10, 40], graceMs: 20, close });
     }
   });
 });
@@ -228,6 +242,10 @@ describe('step 4, the slow exit', () => {
     for (const saves of allLists([10, 30, failing(30), 60, 80], 2)) {
       await replayToExit({ saves, signals: [10, 40], graceMs: 50 });
     }
+    for (const saves of [[], [40, { at: 30, ms: 10 }]]) {
+      await replayToExit({ saves, signals: [10, 15, 50], graceMs: 0 });
+    }
+    await replayToExit({ saves: [40], signals: [10], graceMs: 20, close: failing(30) });
     // One never ends. Saves and signals come during the grace, during close, and after it.
     const late = [50, 115, 150].map((at) => ({ at, ms: 10 }));
     await replayToExit({ saves: [Infinity, ...late], signals: [10, 50, 115, 150], graceMs: 100 });
