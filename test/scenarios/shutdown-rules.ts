@@ -33,7 +33,7 @@ export function expectContractKept(run: Run): void {
   rule(
     played.leftover === undefined,
     `The shutdown was over at ${signals[0]?.call.at} ms, and left a timer set. Node waits for a ` +
-      'timer before it exits. Is it cleared on every path? unref() does not clear it.',
+      'timer before it exits. Is clearTimeout called on every path, a failing one too?',
     played.leftoverOrigin,
   );
 }

@@ -127,7 +127,7 @@ test('an untouched repair kata shows its incident, and can be traced, before any
 
   expect(output).toMatch(/★ signs nobody out[^]*█[^]*not started[^]*npm run trace -- 19/);
   expect((await cli(folder, 'trace', '19')).output).toMatch(
-    /● refresh 2 starts[^]*made a change[^]*│ cached = undefined;[^]*│ cached \?\?= server/,
+    /● refresh 2 starts[^]*the last change[^]*│ cached = undefined;[^]*│ cached \?\?= server/,
   );
 });
 

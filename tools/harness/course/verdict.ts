@@ -25,7 +25,9 @@ export function failedSpecs({ specs }: Pick<Verdict, 'specs'>): SpecResult[] {
 /** A spec that was skipped has no result. */
 export function verdictOn(answer: Answer, results: readonly (SpecResult | undefined)[]): Verdict {
   const specs = results.filter((result) => result !== undefined);
-  return { status: statusOf(answer, specs), specs, skipped: results.length - specs.length };
+  const status = statusOf(answer, specs);
+  const shown = status === 'not-started' ? specs.map(withoutSlip) : specs;
+  return { status, specs: shown, skipped: results.length - specs.length };
 }
 
 function statusOf(answer: Answer, specs: SpecResult[]): Status {
@@ -37,4 +39,11 @@ function statusOf(answer: Answer, specs: SpecResult[]): Status {
   return !showsWork(answer.kata, specs) && isCopyOf(answer, folders.stubs)
     ? 'not-started'
     : 'failed';
+}
+
+/** A repair's lesson keeps the cause back, so the code that is handed out has no slip named. */
+function withoutSlip(spec: SpecResult): SpecResult {
+  if (!spec.failure?.effect) return spec;
+  const { effect, picture } = spec.failure;
+  return { ...spec, failure: { cause: effect, lines: [], picture } };
 }

@@ -67,7 +67,7 @@ export class Pointer implements Listener {
     const { stack, paused, clock } = this.recorder();
     const when = this.unit() === 'ms' ? `At ${Math.round(clock() * 100) / 100} ms your` : 'Your';
     const running = stack.at(-1);
-    if (running) return this.#spot(`${when} code did that here:`, [running.site]);
+    if (running) return this.#spot(`${when} code was running this line:`, [running.site]);
     const awaits = [...paused].filter(({ site }) => site.role !== 'yield').map(({ site }) => site);
     return awaits.length > 0
       ? this.#spot(`${when} code was paused here:`, awaits.reverse())
@@ -79,7 +79,10 @@ export class Pointer implements Listener {
     const running = this.recorder().stack.at(-1)?.site;
     const earlier = this.#acts[act].find(({ line }) => line !== running?.line);
     return running && earlier
-      ? this.#spot(`Your code made a ${act}, and then did that, here:`, [earlier, running])
+      ? this.#spot(
+          `These lines ran in turn: the last ${act}, and then the call that broke the rule:`,
+          [earlier, running],
+        )
       : this.here();
   }
 

@@ -37,7 +37,7 @@ export const words = {
     'await jest.advanceTimersByTimeAsync(0).',
   stuck:
     'It waits for ever, so Jest would time it out. No timer is pending, and nothing else is left ' +
-    'that could end the wait. Is a promise of yours settled too late or never, or done never called?',
+    'that could end the wait. Does it await something that only a later line of the test would settle?',
   notAwaited: (kind: string) =>
     `Nothing awaits this expect(...).${kind}, so the test can end before it has checked ` +
     'anything. Put await before it, or keep its promise and await that later.',

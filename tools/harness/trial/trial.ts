@@ -36,9 +36,9 @@ const words = {
   overFitted: 'Assert only what the contract says, so that the code is free to change.',
   waiting: 'Not tried yet. First your tests must pass on right code.',
   alsoMissed: 'Your tests miss this bug too. It is described once they catch the earlier ones.',
-  noOwnAssertion:
-    'does fail on it, but not by an assertion of its own: it hangs, leaves a rejection ' +
-    'unhandled, or has no expect. Assert on what should have happened by then.',
+  noOwnAssertion: (how: string) =>
+    `does fail on it, but not by an assertion of its own. ${how}. Assert on what should have ` +
+    'happened by then, before you await it.',
 };
 
 const unsteady: Objection = { objection: { cause: words.unsteady, lines: [] } };
@@ -197,6 +197,11 @@ function habitLines(program: TestProgram, { habit }: Subject): Line[] {
   return index < 0 ? [] : [lineOf(program, index + 1)];
 }
 
+/** Only the first sentence of a slip: its cure is meant for tests that fail on right code. */
+function howItFailed({ slip }: TestResult): string {
+  return slip?.cause.split(/\.\s/)[0] ?? 'It throws, and has no expect';
+}
+
 function missOf(
   program: TestProgram,
   bug: Subject,
@@ -208,7 +213,7 @@ function missOf(
   const cause = paragraphs(
     `No assertion of yours fails on code with this bug:\n${bug.description}`,
     habitual.length > 0 && bug.habit?.advice,
-    near && `Your test "${near.name}" ${words.noOwnAssertion}`,
+    near && `Your test "${near.name}" ${words.noOwnAssertion(howItFailed(near))}`,
     !near && fault && `Your tests had to be stopped on it, which is no catch. ${fault.message}`,
     skipped > 0 && `${plural(skipped, 'test')} did not run. Is there a .skip or an .only?`,
   );

@@ -182,6 +182,10 @@ export class Screen {
     const errors = session.typeErrors.length;
     const aside = session.isJudging ? 'judging…' : errors > 0 && plural(errors, 'type error');
     const keys = [...this.#keys(), 'q quit'].filter(Boolean).join('   ');
+    const more = [
+      this.#scroll > 0 && `↑ ${this.#scroll} more`,
+      rowsBelow > 0 && `↓ ${rowsBelow} more`,
+    ];
     drawRows([
       courseBar(session),
       [openKataLine(session), aside && paint('yellow', aside), saveNote(session)]
@@ -190,7 +194,9 @@ export class Screen {
       this.#excuse ? paint('yellow', this.#excuse) : stepLine(session),
       ...visible,
       ...(visible.length < this.#height ? [''] : []),
-      paint('dim', keys) + (rowsBelow > 0 ? paint('bold', `   ↓ ${rowsBelow} more`) : ''),
+      [paint('dim', keys), ...more.map((text) => text && paint('bold', text))]
+        .filter(Boolean)
+        .join('   '),
       ...this.#boardRows,
     ]);
   }
