@@ -2,14 +2,14 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
-/** Forbids these files to import from those folders. */
-function keepOut(files, folders) {
+/** Forbids these files to import from those folders, or what fits one of the other patterns. */
+function keepOut(files, folders, ...others) {
   const regex = `^\\.\\.?/(.*/)?(${folders.join('|')})(/|$)`;
   const message = 'Imports point one way: commands → harness ← test/support ← specs.';
   return {
     files,
     ignores: ['**/*.test.ts'],
-    rules: { 'no-restricted-imports': ['error', { patterns: [{ regex, message }] }] },
+    rules: { 'no-restricted-imports': ['error', { patterns: [{ regex, message }, ...others] }] },
   };
 }
 
@@ -56,7 +56,10 @@ export default defineConfig(
   keepOut(['tools/instructor/**'], ['test', 'dev']),
   keepOut(['tools/dev/**'], ['test']),
   keepOut(['test/support/**'], ['scenarios', 'learner', 'instructor', 'dev']),
-  keepOut(['test/*.ts', 'test/scenarios/**'], ['tools']),
+  keepOut(['test/*.ts', 'test/scenarios/**'], ['tools'], {
+    regex: '(^|/)support/',
+    message: 'Import it from the index of test/support.',
+  }),
   {
     // The scripts of the web pages.
     files: ['tools/**/*.browser.js'],

@@ -10,9 +10,16 @@ import {
   steps,
 } from './scenarios/loop-order-gaps';
 import { expectSameLabels, expectSameOrder } from './scenarios/loop-order-predictions';
-import { together } from './scenarios/places';
 import * as pristine from './stubs/01-loop-order/loop-order';
-import { here, isSameList, loadAnswer, rule, virtualClock, type Where } from './support';
+import {
+  here,
+  introduced,
+  isSameList,
+  loadAnswer,
+  rule,
+  virtualClock,
+  type Where,
+} from './support';
 
 const kata = loadAnswer<typeof import('katas/01-loop-order/loop-order')>();
 
@@ -52,7 +59,7 @@ async function checkPrediction(number: SnippetNumber): Promise<void> {
   rule(
     isSameList(fromYourCopy, actual),
     `snippet${number} has been changed, and no longer logs what it did. Undo that, or copy it back from test/stubs/01-loop-order/loop-order.ts.`,
-    together(
+    introduced(
       'These labels came out of their places:',
       ...lines.filter((_, at) => fromYourCopy[at] !== actual[at]).slice(0, 2),
     ),

@@ -7,8 +7,8 @@ import {
   runTasks,
   whyLimitFailed,
 } from './scenarios/bounded-pool';
-import { workFor } from './scenarios/fake-work';
 import { errorsOfEachKind } from './scenarios/errors';
+import { workFor } from './scenarios/fake-work';
 import { sharedWork } from './scenarios/lookalikes';
 import { expectEachCallAfresh } from './scenarios/repeated-calls';
 import {

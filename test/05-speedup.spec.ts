@@ -3,7 +3,6 @@ import { beforeEach, describe, expect, jest, test } from '@jest/globals';
 import type { Runner, Task, Timing } from 'katas/05-speedup/speedup';
 import { errorsOfEachKind } from './scenarios/errors';
 import { workFor } from './scenarios/fake-work';
-import { Changes } from './scenarios/changes';
 import {
   clockFrom,
   handClock,
@@ -25,6 +24,7 @@ import {
   afterThisTurn,
   allLists,
   allOrders,
+  Changes,
   expectFailure,
   expectNothingLeft,
   falsyValues,

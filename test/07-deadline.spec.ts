@@ -2,7 +2,6 @@ import { beforeEach, describe, expect, jest, test } from '@jest/globals';
 import {
   type AbortPlan,
   type CallPlan,
-  forgiveUnhandledRejection,
   type Plan,
   planFor,
   runCalls,
@@ -25,6 +24,7 @@ import {
   expectNothingLeft,
   expectThat,
   falsyValues,
+  forgiveUnhandledRejection,
   ifItFails,
   isOnTime,
   loadAnswer,

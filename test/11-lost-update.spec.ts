@@ -15,10 +15,9 @@ import {
   FakeStore,
   whyRetryFailed,
 } from './scenarios/lost-update-store';
-import { nextStatement } from './scenarios/places';
-import { callingLine } from './scenarios/spots';
 import {
   allLists,
+  callingLine,
   expectFailure,
   expectNothingLeft,
   expectRefusal,
@@ -26,6 +25,7 @@ import {
   falsyValues,
   ifItFails,
   loadAnswer,
+  nextStatement,
   observe,
   type Outcome,
   play,

@@ -9,9 +9,9 @@ import {
   whereTimed,
 } from './scenarios/backpressure-rules';
 import { workFor } from './scenarios/fake-work';
-import { callingLine } from './scenarios/spots';
 import {
   allLists,
+  callingLine,
   expectNothingLeft,
   expectRefusal,
   expectThat,

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { UserError } from './harness/user-error';
 import { printable, wrap } from './harness/text';
+import { UserError } from './harness/user-error';
 
 interface Command {
   run(args: string[]): Promise<void> | void;

@@ -2,13 +2,13 @@ import {
   endingOf,
   expectFailure,
   expectNothingLeft,
+  introduced,
   resultOf,
   rule,
   show,
   type Where,
 } from '../support';
 import { type PipelineRun, type Step, type StepCall, steps } from './abortable-pipeline';
-import { introduced } from './spots';
 
 export function callOf(run: PipelineRun, step: Step): StepCall | undefined {
   return run.calls.find((call) => call.step === step);

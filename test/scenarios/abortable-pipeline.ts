@@ -3,6 +3,7 @@ import {
   afterMicrotasks,
   afterThisTurn,
   atMoment,
+  callingLine,
   here,
   isSameList,
   lastAwait,
@@ -17,7 +18,6 @@ import {
   type Where,
 } from '../support';
 import { perform } from './fake-work';
-import { callingLine } from './spots';
 
 type Kata = typeof import('katas/06-abortable-pipeline/abortable-pipeline');
 

@@ -2,6 +2,7 @@ import type { Limits, Report } from 'katas/12-backpressure/backpressure';
 import {
   expectFailure,
   expectNothingLeft,
+  introduced,
   isOnTime,
   resultOf,
   rule,
@@ -10,7 +11,6 @@ import {
 } from '../support';
 import { isRefused, type Job, type QueueRun, slotTaken } from './backpressure';
 import { failureOf, isFailing, valueOf } from './fake-work';
-import { introduced } from './spots';
 
 type Times = Omit<Report<unknown>, 'value'>;
 

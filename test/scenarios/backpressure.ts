@@ -1,19 +1,21 @@
 import type { Clock, createQueue, Limits, Report } from 'katas/12-backpressure/backpressure';
 import {
   afterThisTurn,
+  callingLine,
   FakeClock,
+  introduced,
   lastAwait,
   observe,
   type Outcome,
   type Played,
+  type Readings,
+  readingsOf,
   type Row,
   Slots,
   Timeline,
   type Where,
 } from '../support';
 import { Arrivals, describeArrivals, failureOf, type QueuedWork, toWork } from './fake-work';
-import { type Readings, readingsOf } from './places';
-import { callingLine, introduced } from './spots';
 
 export { FakeClock };
 

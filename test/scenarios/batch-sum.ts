@@ -4,6 +4,7 @@ import {
   isSameList,
   lastAwait,
   lend,
+  pendingTimer,
   play,
   type Played,
   plural,
@@ -11,12 +12,11 @@ import {
   type Row,
   rule,
   show,
+  tell,
   Timeline,
   timersFired,
   type Where,
 } from '../support';
-import { tell } from './places';
-import { pendingTimer } from './spots';
 import {
   enterPollPhase,
   expectNoMissingCallback,

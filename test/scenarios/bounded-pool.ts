@@ -1,8 +1,10 @@
 import {
   afterThisTurn,
+  Changes,
   endingOf,
   expectNothingLeft,
   here,
+  introduced,
   isLate,
   isSameList,
   lastAwait,
@@ -17,10 +19,8 @@ import {
   Timeline,
   type Where,
 } from '../support';
-import { Changes } from './changes';
 import { failureOf, isFailing, nameOf, performOn, toWork, valueOf } from './fake-work';
 import { asOneFunction, type SharedWork, sharingPromises } from './lookalikes';
-import { together } from './places';
 
 type RunPool = (tasks: readonly (() => Promise<unknown>)[], limit: number) => Promise<unknown[]>;
 
@@ -83,7 +83,10 @@ export async function runTasks(
   const tasks = steps.map((step, index) => (): Promise<unknown> => {
     run.started.push(nameOf(index));
     run.starts.push(timeline.now());
-    run.where.started[nameOf(index)] = together(`Your code called ${labels[index]} here:`, here());
+    run.where.started[nameOf(index)] = introduced(
+      `Your code called ${labels[index]} here:`,
+      here(),
+    );
     slots.take();
     if (timeline.now() > failedAt) run.startedAfterFailure.push(nameOf(index));
 

@@ -1,6 +1,7 @@
 import {
   endingOf,
   expectNothingLeft,
+  introduced,
   isOnTime,
   isSameList,
   rule,
@@ -9,7 +10,6 @@ import {
 } from '../support';
 import { type DeadlineRun, workStopped } from './deadline';
 import { failureOf, isFailing } from './fake-work';
-import { introduced } from './spots';
 
 export const isTimeout = (reason: unknown): boolean =>
   (reason as Error | undefined)?.name === 'TimeoutError';

@@ -3,12 +3,14 @@ import type { withDeadline } from 'katas/07-deadline/deadline';
 import {
   afterThisTurn,
   atMoment,
+  callingLine,
   expectNothingLeft,
   here,
   type Moment,
   newCaller,
   observe,
   type Outcome,
+  pendingTimer,
   play,
   type Played,
   promiseForAnswer,
@@ -16,9 +18,7 @@ import {
   Timeline,
   type Where,
 } from '../support';
-import { attempt } from '../support/attempt';
 import { type Ending, nameOf, valueOf, workFor } from './fake-work';
-import { callingLine, pendingTimer } from './spots';
 
 /** A point in the first call at which other people's code runs, and may do anything. */
 export type Cue = 'inside work()' | 'as the work is told' | 'inside release()' | 'as it settles';
@@ -74,11 +74,6 @@ export interface DeadlineRun {
 
 export const userLeft = new Error('the user left');
 export const workStopped = new Error('the work stopped');
-
-/** Keeps one missing handler from failing every spec in which the work fails. */
-export function forgiveUnhandledRejection(): void {
-  attempt().strayRejection = undefined;
-}
 
 /** A call whose work ends as one of a schedule's things does. */
 export function planFor(thing: Thing, index: number, deadlineMs: number): CallPlan {

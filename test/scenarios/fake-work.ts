@@ -3,17 +3,19 @@ import {
   afterMicrotasks,
   afterThisTurn,
   atMoment,
+  callingLine,
+  endOfNextRun,
+  introduced,
   type Moment,
   play,
   type Played,
   promiseForAnswer,
   type Row,
+  tell,
   type Thing,
   type Timeline,
   type Where,
 } from '../support';
-import { endOfNextRun, tell } from './places';
-import { callingLine, introduced } from './spots';
 
 /** How a fake task ends. A key counts if it is present, since `undefined` can be thrown too. */
 export interface Ending {

@@ -1,7 +1,9 @@
 import type { Query } from 'katas/08-latest-wins/latest-wins';
 import {
+  callingLine,
   expectNothingLeft,
   here,
+  introduced,
   isLate,
   isSameList,
   type Outcome,
@@ -11,7 +13,6 @@ import {
   type Where,
 } from '../support';
 import type { Request, Run } from './latest-wins';
-import { callingLine, introduced } from './spots';
 
 /** The contract's clauses, in the order that they are reported. */
 const clauses = [

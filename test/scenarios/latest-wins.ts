@@ -2,6 +2,7 @@ import type { Ask, Query, Search, View } from 'katas/08-latest-wins/latest-wins'
 import {
   afterThisTurn,
   atMoment,
+  callingLine,
   here,
   isProbed,
   isSameList,
@@ -19,7 +20,6 @@ import {
 } from '../support';
 import { type Ending, failureOf, isFailing, nameOf, performOn } from './fake-work';
 import { type Form, Judge } from './latest-wins-rules';
-import { callingLine } from './spots';
 
 type CreateSearchBox = (search: Search, view: View) => Ask;
 

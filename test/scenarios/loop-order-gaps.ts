@@ -1,6 +1,7 @@
 import {
   here,
-  type Where,
+  introduced,
+  pendingTimer,
   play,
   plural,
   resultOf,
@@ -9,12 +10,11 @@ import {
   showOnFailure,
   sleep,
   timersFired,
+  type Where,
 } from '../support';
 import { type Log, logFromIoCallback } from './loop-order';
 import { withQueueingLines } from './loop-order-lines';
-import { together } from './places';
 import { callAt } from './repeated-calls';
-import { pendingTimer } from './spots';
 
 export const steps = ['first', 'second', 'third', 'fourth', 'fifth'] as const;
 type Step = (typeof steps)[number];
@@ -60,7 +60,7 @@ async function amongLandmarks(
       const ran: Log = (label) => {
         lines.set(
           label,
-          isCalling ? together(`Your code called ${label} here:`, here()) : whereQueued(label),
+          isCalling ? introduced(`Your code called ${label} here:`, here()) : whereQueued(label),
         );
         log(label);
       };

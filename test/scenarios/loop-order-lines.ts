@@ -1,7 +1,6 @@
 // A step is the spec's own function, so the line to show for it is the one that put it in a queue.
 import { createHook, executionAsyncId } from 'node:async_hooks';
-import { here, isProbed, type Where } from '../support';
-import { together } from './places';
+import { here, introduced, isProbed, type Where } from '../support';
 
 /** `scenario` gets a function to call inside a step, which says how that step came to run. */
 export async function withQueueingLines<T>(
@@ -12,7 +11,7 @@ export async function withQueueingLines<T>(
   if (isProbed()) hook.enable();
   try {
     return await scenario((label) =>
-      together(`Your code queued ${label} here:`, queuedAt.get(executionAsyncId())),
+      introduced(`Your code queued ${label} here:`, queuedAt.get(executionAsyncId())),
     );
   } finally {
     hook.disable();

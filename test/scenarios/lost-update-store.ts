@@ -1,7 +1,9 @@
 import type { Store } from 'katas/11-lost-update/lost-update';
 import {
+  callingLine,
   expectFailure,
   expectNothingLeft,
+  introduced,
   isOnTime,
   type Outcome,
   type Played,
@@ -12,7 +14,6 @@ import {
   type Where,
 } from '../support';
 import { failureOf, isFailing, performOn, type Work } from './fake-work';
-import { callingLine, introduced } from './spots';
 
 interface StorePlan<T> {
   /** The one key that it holds. By default, 'ada'. */

@@ -1,9 +1,12 @@
 import type { KeyedQueue } from 'katas/11-lost-update/lost-update';
 import {
   afterThisTurn,
+  callingLine,
   expectFailure,
   expectNothingLeft,
+  introduced,
   isOnTime,
+  nextStatement,
   observe,
   type Outcome,
   type Played,
@@ -23,8 +26,6 @@ import {
   type QueuedWork,
   valueOf,
 } from './fake-work';
-import { nextStatement } from './places';
-import { callingLine, introduced } from './spots';
 
 /** What one task does, and its key. */
 export interface Plan extends QueuedWork {

@@ -4,6 +4,7 @@ import {
   expectFailure,
   expectNothingLeft,
   here,
+  introduced,
   isLate,
   isSameList,
   lastAwait,
@@ -17,7 +18,6 @@ import {
   type Where,
 } from '../support';
 import { failureOf, isFailing, performOn, toWork, type Work } from './fake-work';
-import { together } from './places';
 
 export type PublishMinutes = (meeting: string, steps: Steps) => Promise<number>;
 
@@ -151,7 +151,7 @@ export function callOf({ calls }: Pick<Run, 'calls'>, step: StepName): StepCall 
 export function whereCalled(run: Run, ...steps: StepName[]): Where | undefined {
   const calls = run.calls.filter(({ step }) => steps.includes(step));
   const names = new Set(calls.map(({ step }) => step));
-  return together(
+  return introduced(
     `Your code called ${[...names].join(', and then ')} here:`,
     ...calls.map(({ where }) => where),
   );

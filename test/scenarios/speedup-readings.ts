@@ -1,7 +1,6 @@
 // Finds the lines at which an answer read the clock for a span, to show when its time is wrong.
 import type { Clock } from 'katas/05-speedup/speedup';
-import { here, type Where } from '../support';
-import { together } from './places';
+import { here, introduced, type Where } from '../support';
 
 /** The run, or one task. */
 export class Span {
@@ -29,7 +28,7 @@ export class Span {
   }
 
   whereCalled(remark: string = ''): Where | undefined {
-    return together(`Your code called ${this.label} here${remark}:`, this.#call);
+    return introduced(`Your code called ${this.label} here${remark}:`, this.#call);
   }
 
   whereTimed(): Where | undefined {
@@ -38,7 +37,7 @@ export class Span {
     if (!after) {
       return this.#failure ?? this.whereCalled(', and did not read the clock as it ended');
     }
-    return together(`The readings just before and after ${this.label} were here:`, before, after);
+    return introduced(`The readings just before and after ${this.label} were here:`, before, after);
   }
 }
 

@@ -4,6 +4,7 @@ import {
   expectFailure,
   expectNothingLeft,
   expectRefusal,
+  introduced,
   isSameList,
   type Outcome,
   range,
@@ -15,7 +16,6 @@ import {
   type Where,
 } from '../support';
 import { failureOf, isFailing } from './fake-work';
-import { together } from './places';
 import { type Batch, labelOf, slowdown } from './speedup';
 
 type Speedup = (serial: Timing, concurrent: Timing) => number;
@@ -101,7 +101,7 @@ export function expectRunnerInCharge(batch: Batch): void {
     unasked === undefined,
     () =>
       `${labelOf(unasked ?? 0)} started before run had called its wrapper. Is each wrapper a function that calls its own task, and only when it is called itself?`,
-    together(
+    introduced(
       'Your code started that task, and called run, here:',
       spans.tasks[unasked ?? 0]?.whereCalled(),
       spans.run?.whereCalled(),

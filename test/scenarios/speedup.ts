@@ -1,5 +1,6 @@
 import type { Clock, Runner, Task, Timing } from 'katas/05-speedup/speedup';
 import {
+  Changes,
   FakeClock,
   lend,
   observe,
@@ -12,7 +13,6 @@ import {
   type Where,
 } from '../support';
 import { nameOf, performOn, toWork, type Work } from './fake-work';
-import { Changes } from './changes';
 import { asOneFunction } from './lookalikes';
 import { Readings, type Span } from './speedup-readings';
 

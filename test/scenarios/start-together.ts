@@ -1,9 +1,11 @@
 import type { Briefing, Sources } from 'katas/02-start-together/start-together';
 import {
   afterThisTurn,
+  Changes,
   endingOf,
   expectNothingLeft,
   here,
+  introduced,
   isLate,
   isProbed,
   isSameList,
@@ -18,10 +20,8 @@ import {
   Timeline,
   type Where,
 } from '../support';
-import { Changes } from './changes';
 import { failureOf, isFailing, nameOf, performOn, toWork, valueOf } from './fake-work';
 import { type SharedWork, sharingPromises } from './lookalikes';
-import { together } from './places';
 
 type Request = () => Promise<unknown>;
 
@@ -163,7 +163,7 @@ export function expectEachCalledOnce<T>({ names, timesCalled, where }: Run<T>): 
       () =>
         `${names[index]} was called ${times} times, and each call is a new request. Call it once, ` +
         'and keep the promise.',
-      together('Your code called it here:', ...where.called[index].slice(0, 2)),
+      introduced('Your code called it here:', ...where.called[index].slice(0, 2)),
     );
   }
 }

@@ -2,12 +2,13 @@ import { performance } from 'node:perf_hooks';
 import {
   afterThisTurn,
   lastAwait,
+  lastResumed,
+  outerLine,
   type Row,
   type Timeline,
   timersFired,
   type Where,
 } from '../support';
-import { lastResumed, outerLine } from './spots';
 
 export interface Slice {
   ms: number;

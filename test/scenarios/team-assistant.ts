@@ -7,6 +7,8 @@ import {
   atMoment,
   FakeClock,
   here,
+  introduced,
+  lastResumed,
   lend,
   newCaller,
   play,
@@ -18,7 +20,6 @@ import {
   type Where,
 } from '../support';
 import { toWork } from './fake-work';
-import { introduced, lastResumed } from './spots';
 import {
   atOnce,
   documentsOf,

@@ -2,20 +2,23 @@ import {
   afterMicrotasks,
   FakeClock,
   here,
+  introduced,
   lastAwait,
   newCaller,
+  nextStatement,
+  pendingTimer,
   play,
   type Played,
   plural,
+  readingsOf,
   type Row,
   show,
+  tell,
   Timeline,
   timersFired,
   type Where,
   whileWaitingFor,
 } from '../support';
-import { nextStatement, readingsOf, tell } from './places';
-import { introduced, pendingTimer } from './spots';
 import { enterPollPhase, expectNoMissingCallback, turnProbe } from './turns';
 
 export type ForEachWord = typeof import('katas/10-time-slices/time-slices').forEachWord;

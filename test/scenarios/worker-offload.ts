@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import {
   here,
-  type Where,
+  introduced,
   isProbed,
   newCaller,
   play,
@@ -10,9 +10,9 @@ import {
   showOnFailure,
   threads,
   Timeline,
+  type Where,
+  workerClass,
 } from '../support';
-import { attempt } from '../support/attempt';
-import { together } from './places';
 
 type RunInWorker = typeof import('katas/13-worker-offload/worker-offload').runInWorker;
 
@@ -99,7 +99,7 @@ async function playCall(
   let waitedAt: Where | undefined;
   const call = await play(() => {
     const result = makeCall();
-    waitedAt = together('Your code waited for the worker here:', here());
+    waitedAt = introduced('Your code waited for the worker here:', here());
     return result;
   }, plan);
   return { call, waitedAt, events };
@@ -108,7 +108,7 @@ async function playCall(
 /** Each spec has a Worker class of its own, so there is nothing to put back. */
 function watchEvents(): Run['events'] {
   const events: Run['events'] = [];
-  const { Worker } = attempt().threads.api as unknown as { Worker: typeof EventEmitter };
+  const Worker = workerClass();
   Worker.prototype.emit = function (this: EventEmitter, name: string, ...args: unknown[]): boolean {
     events.push({ name, hadErrorListener: this.listenerCount('error') > 0 });
     return EventEmitter.prototype.emit.call(this, name, ...args);

@@ -1,6 +1,5 @@
+import type { EventEmitter } from 'node:events';
 import type { Attempt } from '../../tools/harness/referee/attempt';
-import type { Act } from '../../tools/harness/trace/syntax';
-import type { Where } from '../../tools/harness/trace/tracing';
 
 /** The referee's record of the spec that is running. */
 export function attempt(): Attempt {
@@ -29,27 +28,14 @@ export function threads(): { started: number; running: number } {
   return { started, running };
 }
 
-/**
- * This moment, for a rule to point at later: the learner's line that is running or, if none is, the
- * awaits at which their calls are paused. It is undefined until a failed spec is run again.
- */
-export function here(): Where | undefined {
-  return attempt().tracing?.here();
+/** The `Worker` class that the answer gets. Each spec has one of its own. */
+export function workerClass(): typeof EventEmitter {
+  return (attempt().threads.api as unknown as { Worker: typeof EventEmitter }).Worker;
 }
 
-/** Like `here`, but the await that the learner's code reached last, whether or not it is over. */
-export function lastAwait(): Where | undefined {
-  return attempt().tracing?.lastAwait();
-}
-
-/** Like `here`, with what led there: the last change to a variable, or the last `if`. */
-export function hereAfter(act: Act): Where | undefined {
-  return attempt().tracing?.hereAfter(act);
-}
-
-/** Whether this is the second run of a spec, with probes in the answer. */
-export function isProbed(): boolean {
-  return attempt().tracing !== undefined;
+/** Keeps one missing handler from failing every spec in which the work fails. */
+export function forgiveUnhandledRejection(): void {
+  attempt().strayRejection = undefined;
 }
 
 /** A promise for the answer to await, which it notices exactly when it would in plain Node. */

@@ -2,10 +2,11 @@ import { getEventListeners } from 'node:events';
 import { expect } from '@jest/globals';
 import { indent, isError, show } from '../../tools/harness/text';
 import type { Where } from '../../tools/harness/trace/tracing';
-import { attempt, here } from './attempt';
+import { attempt } from './attempt';
 import { asData } from './data';
 import { endingOf, type Outcome } from './outcome';
 import type { Played } from './play';
+import { here } from './pointing';
 import { showOnFailure } from './timeline';
 
 /** Jest's `expect`, with the likely cause to print if the matcher fails. */

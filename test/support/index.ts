@@ -1,13 +1,15 @@
+import './safe-matchers';
+
+export { plural, show } from '../../tools/harness/text';
 export type { Where } from '../../tools/harness/trace/tracing';
+export type { Row } from '../../tools/harness/views/timeline-drawing';
 export {
-  here,
-  hereAfter,
-  isProbed,
-  lastAwait,
+  forgiveUnhandledRejection,
   loadAnswer,
   promiseForAnswer,
   threads,
   timersFired,
+  workerClass,
 } from './attempt';
 export { allLists, allOrders, falsyValues, range } from './cases';
 export { FakeClock } from './clock';
@@ -26,9 +28,24 @@ export { expectCaught, expectSoundTests } from './findings';
 export { endingOf, observe, type Outcome } from './outcome';
 export { ifItFails } from './plain-jest';
 export { play, type Played, whileWaitingFor } from './play';
+export {
+  callingLine,
+  Changes,
+  endOfNextRun,
+  here,
+  hereAfter,
+  introduced,
+  isProbed,
+  lastAwait,
+  lastResumed,
+  nextStatement,
+  outerLine,
+  pendingTimer,
+  type Readings,
+  readingsOf,
+  tell,
+} from './pointing';
 export { atMoment, type Moment, type Schedule, schedules, type Thing } from './scheduler';
 export { Slots } from './slots';
 export { afterMicrotasks, afterThisTurn, isLate, isOnTime, sleep, virtualClock } from './time';
 export { showOnFailure, Timeline } from './timeline';
-export type { Row } from '../../tools/harness/views/timeline-drawing';
-export { plural, show } from '../../tools/harness/text';

@@ -1,12 +1,9 @@
-// Lets a spec be written in plain Jest, and still be safe to grade by and helpful when it fails.
+// Lets a spec be written in plain Jest, and still say why it fails.
 import { afterEach, expect, jest } from '@jest/globals';
 import { traceLimits } from '../../tools/harness/limits';
 import { Fault } from '../../tools/harness/referee/results';
 import { show } from '../../tools/harness/text';
 import { attempt } from './attempt';
-import { asData } from './data';
-
-type Matchers = Parameters<typeof expect.extend>[0];
 
 /** Gives the likely causes for the spec of this name: one for each of its `expect`s, in order. */
 export function ifItFails(specName: string, ...likelyCauses: string[]): void {
@@ -50,28 +47,4 @@ async function nameEndlessWait(): Promise<void> {
     ? 'Your code keeps waking up and waiting again. Is it polling for something that never happens?'
     : 'Your code awaits a promise that never settles: no timer is left that could settle it.';
   tracing.noteEndlessWait({ sentence, line });
-}
-
-function received(value: unknown): unknown {
-  if (!jest.isMockFunction(value)) return asData(value);
-  for (const call of value.mock.calls) {
-    call.splice(0, call.length, ...call.map((arg) => asData(arg)));
-  }
-  return value;
-}
-
-/** Jest's matchers that compare by equality, which an `asymmetricMatch` on either side decides. */
-const comparesByEquality = /Equal$|With$|^toMatchObject$|^toHaveProperty$/;
-
-// Jest has no public way to call a matcher that one replaces.
-const { matchers } = Reflect.get(globalThis, Symbol.for('$$jest-matchers-object')) as {
-  matchers: Matchers;
-};
-
-for (const [name, matcher] of Object.entries(matchers)) {
-  if (!comparesByEquality.test(name) || 'seesOnlyData' in matcher) continue;
-  const guarded: typeof matcher = function (actual, ...expected: unknown[]) {
-    return matcher.call(this, received(actual), ...expected);
-  };
-  matchers[name] = Object.assign(guarded, matcher, { seesOnlyData: true });
 }

@@ -3,8 +3,9 @@ import { answerLimits } from '../../tools/harness/limits';
 import { Fault } from '../../tools/harness/referee/results';
 import type { PendingTimer } from '../../tools/harness/referee/timers';
 import type { Where } from '../../tools/harness/trace/tracing';
-import { attempt, here } from './attempt';
+import { attempt } from './attempt';
 import { isThenable, observe, type Outcome } from './outcome';
+import { here } from './pointing';
 
 export interface Played<T> extends Outcome<T> {
   /** What was still running once the call and its work had ended. See `expectNothingLeft`. */
@@ -124,7 +125,7 @@ async function runRealClock(played: Played<unknown>, calls: number): Promise<voi
       checkForPoll = pollWatch(maxDelayMs);
       await rest();
     } else if (isAsleep()) {
-      // Resting costs far less of the answer's CPU time than looking for a quiet spell again.
+      // Sleep until the answer acts: turning the event loop meanwhile would use up its CPU time.
       const before = attempt().activity;
       while (isQuiet && isAsleep() && attempt().activity === before) await rest();
     } else if (isQuiet) {

@@ -1,5 +1,5 @@
 import type { Where } from '../../tools/harness/trace/tracing';
-import { here } from './attempt';
+import { here } from './pointing';
 import { afterThisTurn } from './time';
 import type { Timeline } from './timeline';
 

@@ -1,10 +1,11 @@
-import { attempt, promiseForAnswer } from './attempt';
+import { viewLimits } from '../../tools/harness/limits';
 import type { Picture } from '../../tools/harness/referee/results';
 import {
   drawTimeline,
   type Row,
   type TimelineData,
 } from '../../tools/harness/views/timeline-drawing';
+import { attempt, promiseForAnswer } from './attempt';
 
 /** Sets the picture that a failure of the running spec will show. */
 export function showOnFailure(depict: () => Picture): void {
@@ -79,7 +80,11 @@ export class Timeline {
   }
 
   depict(): TimelineData {
-    return { title: this.title, rows: this.rows.slice(0, 500), unit: this.unit };
+    return {
+      title: this.title,
+      rows: this.rows.slice(0, viewLimits.timelineRows),
+      unit: this.unit,
+    };
   }
 
   draw(): string {

@@ -6,7 +6,7 @@ type Parsed<T extends Options> = ReturnType<
   typeof parseArgs<{ args: string[]; options: T; allowPositionals: true }>
 >;
 
-/** People set this for npm's own sake. If npm takes ours, the grades are the same. */
+/** npm has these options too, so they may be meant for it. To lose them changes no grade. */
 const sharedWithNpm = ['jobs'];
 
 /**

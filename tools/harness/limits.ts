@@ -79,6 +79,39 @@ export const traceLimits = {
   scriptSeconds: 10,
 };
 
+/** How much is shown. None of these changes a verdict. */
+export const viewLimits = {
+  /** Of the learner's lines, for one place. More would not fit an editor's panel. */
+  quotedLines: 2,
+  /** Of the turn in which things raced. They take the chart's place in that panel. */
+  raceSteps: 8,
+  /** Of Jest's own words on a failed matcher, which can quote a value of any size. */
+  matcherCharacters: 600,
+  /** Of a list in a trace, so that a variable fits on one line. */
+  items: 6,
+  /** Kept with a failure. Code that runs away can make thousands. */
+  timelineRows: 500,
+  /** A chart must leave room for its cause on the screen. A page can be scrolled. */
+  terminalChartLines: 14,
+  pageChartLines: 30,
+  /** In each list that `grade` prints. The report has the rest. */
+  listedNotes: 10,
+  /** In the report, a longer list starts folded, so that it does not bury the others. */
+  unfoldedConcerns: 20,
+  /** More than one class can go through. */
+  mostFailedSpecs: 15,
+};
+
+/** What `npm run prove` holds each kata to. */
+export const lessonLimits = {
+  /** "About 120 words", with some room. */
+  contractWords: 140,
+  /** Five minutes, at 130 words a minute: code is slow to read. What is folded away is not counted. */
+  words: 650,
+  /** Four titles have to fit one line of the screen. */
+  stepTitleLength: 18,
+};
+
 export const nameLimits = {
   /** Of the name under which a learner hands in, or joins a board. Room for any full name. */
   characters: 100,
@@ -105,6 +138,8 @@ export const gradingLimits = {
   candidates: 20,
   /** On one student's files. More would not be read. */
   notes: 30,
+  /** A spreadsheet may put lines of its own above a gradebook's header. */
+  linesAboveHeader: 10,
   /** Each job takes about 100 MB, so this many stay under 1 GiB. */
   defaultJobs: 6,
   jobs: 32,

@@ -5,7 +5,7 @@ export interface Section {
   body: string;
 }
 
-export interface CodeBlock {
+interface CodeBlock {
   language: string;
   code: string;
   /** The text between the block before and this one. */

@@ -1,10 +1,10 @@
 import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
-import { readText } from '../harness/project';
 import { rightPool, unorderedPool } from '../dev/testing/pools';
 import { cli } from '../dev/testing/processes';
 import { fileOf, newStarter, read, stubOf, write } from '../dev/testing/workspace';
+import { readText } from '../harness/project';
 
 const pool = fileOf('bounded-pool');
 

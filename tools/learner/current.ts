@@ -1,6 +1,6 @@
+import { readAnswer, isUntouched, lastSavedKata } from '../harness/course/answers';
 import { course } from '../harness/course/course';
 import type { Kata } from '../harness/course/kata';
-import { readAnswer, isUntouched, lastSavedKata } from '../harness/course/answers';
 import { recallVerdict, rememberVerdict } from '../harness/course/progress';
 import type { Verdict } from '../harness/course/verdict';
 import { UserError } from '../harness/user-error';

@@ -3,11 +3,11 @@ import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
 import { unzipSync } from 'fflate';
-import { decodeText, projectRoot, projectVersion } from '../harness/project';
 import { rightPool } from '../dev/testing/pools';
 import { cli } from '../dev/testing/processes';
 import { startOnScreen } from '../dev/testing/screen';
 import { fileOf, newFolder, newStarter, read, stubOf, write } from '../dev/testing/workspace';
+import { decodeText, projectRoot, projectVersion } from '../harness/project';
 import { chooseName } from './name';
 
 const zipsIn = (folder: string) =>

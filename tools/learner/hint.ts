@@ -5,18 +5,17 @@ import { groupFor, type HintGroup, hintGroupsOf } from '../harness/course/hints'
 import type { Kata } from '../harness/course/kata';
 import { partOf, stepOf } from '../harness/course/steps';
 import { failedSpecs, type Verdict } from '../harness/course/verdict';
+import { asPlainText } from '../harness/markdown';
 import { inProject } from '../harness/project';
+import { readState, writeState } from '../harness/state';
 import { paragraphs, wrap } from '../harness/text';
 import { paint } from '../harness/views/terminal';
-import { readState, writeState } from '../harness/course/progress';
-import { asPlainText } from '../harness/markdown';
 import { hintsForBug } from './bug-hints';
 import { currentKata, namedKata, verdictNow } from './current';
 import { hasSolution } from './solution';
 
 function textsOf(kata: Kata, { step, part, hints }: HintGroup): string[] {
-  const title = kata.steps.at(step - 1);
-  const topic = title ? ` for step ${step}, ${title}${part ? ` (${part})` : ''}` : '';
+  const topic = ` for step ${step}, ${kata.steps[step - 1]}${part ? ` (${part})` : ''}`;
   return hints.map((body, index) => {
     const heading = paint('bold', `${kata.title}, hint ${index + 1} of ${hints.length}${topic}`);
     return `${heading}\n${asPlainText(body)}`;
@@ -42,7 +41,7 @@ export function nextHint(kata: Kata, verdict: Verdict | undefined): string {
   const hints = bug ? hintsForBug(kata, bug, group.hints) : group.hints;
   const shown = textsOf(kata, { ...group, hints });
 
-  // The first group is counted under the kata's id, as a kata's hints were before it had steps.
+  // The first group is counted under the kata's id, which is the key that version 1 stored.
   const key =
     group === groups[0] ? kata.id : [kata.id, group.step, group.part ?? bug].join(' ').trim();
   const given = readState('hints.json');
@@ -50,7 +49,7 @@ export function nextHint(kata: Kata, verdict: Verdict | undefined): string {
   if (before >= shown.length) {
     return paragraphs(
       ...shown,
-      `Those are all the hints${groups.length > 1 ? ' for this step' : ''}.`,
+      'Those are all the hints for this step.',
       hasSolution(kata) && `To see the reference now: npm run solution -- ${kata.number} anyway`,
     );
   }

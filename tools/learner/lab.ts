@@ -1,10 +1,10 @@
 import { readdirSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import type { Findings, Lab } from '../../labs/support/lab';
-import { paint } from '../harness/views/terminal';
 import { inProject } from '../harness/project';
-import { UserError } from '../harness/user-error';
 import { indent, paragraphs, wrap } from '../harness/text';
+import { UserError } from '../harness/user-error';
+import { paint } from '../harness/views/terminal';
 
 const letters = [...'abcdefgh'];
 

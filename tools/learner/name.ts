@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline/promises';
-import { readState, writeState } from '../harness/course/progress';
 import { nameLimits } from '../harness/limits';
 import { projectRoot } from '../harness/project';
+import { readState, writeState } from '../harness/state';
 import { printable } from '../harness/text';
 import { UserError } from '../harness/user-error';
 import { hasTerminal } from './watch/terminal';

@@ -8,9 +8,9 @@ import {
 } from 'node:fs';
 import path from 'node:path';
 import { readArguments } from '../harness/arguments';
+import { findAnswerFile, readAnswer } from '../harness/course/answers';
 import type { Kata } from '../harness/course/kata';
 import { folders, inProject, readText } from '../harness/project';
-import { findAnswerFile, readAnswer } from '../harness/course/answers';
 import { currentKata, namedKata } from './current';
 
 /** Copies the file to the first free name, byte for byte, and returns that name. */

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { readArguments } from '../harness/arguments';
+import { findAnswerFile, lastSavedKata } from '../harness/course/answers';
 import { course } from '../harness/course/course';
 import type { Kata } from '../harness/course/kata';
-import { filesIn, folders, inProject, readText } from '../harness/project';
-import { findAnswerFile, lastSavedKata } from '../harness/course/answers';
-import { paragraphs, plural } from '../harness/text';
-import { paint } from '../harness/views/terminal';
-import { UserError } from '../harness/user-error';
 import { asPlainText } from '../harness/markdown';
+import { filesIn, folders, inProject, readText } from '../harness/project';
+import { paragraphs, plural } from '../harness/text';
+import { UserError } from '../harness/user-error';
+import { paint } from '../harness/views/terminal';
 import { isGreen, namedKata } from './current';
 
 export const noSolutions = 'This starter was made without solutions. Ask your instructor for them.';

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import os from 'node:os';
+import { readAnswer } from '../../harness/course/answers';
 import { course } from '../../harness/course/course';
 import type { Kata } from '../../harness/course/kata';
-import { folders, inProject, readText } from '../../harness/project';
-import { readAnswer } from '../../harness/course/answers';
 import { Engine, specsOf } from '../../harness/engine/engine';
 import { inParallel } from '../../harness/jobs';
+import { folders, inProject, readText } from '../../harness/project';
 import { mutantsOf } from './mutants';
 
 /** The mutants that no spec can tell from the reference, each with its reason. */

@@ -19,7 +19,7 @@ interface Stryker {
   };
 }
 
-export interface Mutant {
+interface Mutant {
   /** The changed line as it was, then the change. It stays the same when lines move. */
   name: string;
   source: string;

@@ -1,17 +1,17 @@
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
-import type { Kata } from '../../harness/course/kata';
-import { folders, readText } from '../../harness/project';
 import { type Answer, readAnswer } from '../../harness/course/answers';
-import { failedSpecs, type Verdict } from '../../harness/course/verdict';
-import { scoreOf } from '../../harness/course/score';
-import { passesFromTheStart, withoutStep } from '../../harness/course/steps';
-import { workingOut } from '../../harness/views/steps';
-import { UserError } from '../../harness/user-error';
-import { failureText } from '../../harness/views/failure';
-import { details, failureInFull } from '../../harness/views/terminal';
 import { bandOf } from '../../harness/course/bands';
 import { type Mistake, mistakesOf, stylesOf } from '../../harness/course/bank';
+import type { Kata } from '../../harness/course/kata';
+import { scoreOf } from '../../harness/course/score';
+import { passesFromTheStart, withoutStep } from '../../harness/course/steps';
+import { failedSpecs, type Verdict } from '../../harness/course/verdict';
+import { folders, readText } from '../../harness/project';
+import { UserError } from '../../harness/user-error';
+import { failureText } from '../../harness/views/failure';
+import { workingOut } from '../../harness/views/steps';
+import { details, failureInFull } from '../../harness/views/terminal';
 
 /** What is said of one answer, and can turn out false. */
 export interface Claim {

@@ -1,5 +1,6 @@
 import os from 'node:os';
 import { readArguments } from '../../harness/arguments';
+import { bandOf } from '../../harness/course/bands';
 import type { Mistake } from '../../harness/course/bank';
 import { course } from '../../harness/course/course';
 import type { Kata } from '../../harness/course/kata';
@@ -10,12 +11,11 @@ import { inParallel } from '../../harness/jobs';
 import { plural } from '../../harness/text';
 import { userPath } from '../../harness/user-path';
 import { details, failureInFull } from '../../harness/views/terminal';
-import { bandOf } from '../../harness/course/bands';
 import { bankClaims, type Claim, roundClaims } from './claims';
 import { lessonProblems } from './lessons';
+import { lineReport } from './lines';
 import { shapeProblems } from './shape';
 import { testKataProblems } from './test-katas';
-import { lineReport } from './lines';
 
 const options = {
   show: { type: 'boolean' },

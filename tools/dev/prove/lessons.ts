@@ -2,10 +2,9 @@ import { execFile } from 'node:child_process';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { transformSync } from 'esbuild';
-
 import type { Kata } from '../../harness/course/kata';
-import { folders, inProject, readText } from '../../harness/project';
 import { codeBlocksOf } from '../../harness/markdown';
+import { folders, inProject, readText } from '../../harness/project';
 import { typeErrors } from '../../learner/type-errors';
 
 interface Sample {

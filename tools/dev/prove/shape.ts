@@ -1,17 +1,11 @@
 import { existsSync } from 'node:fs';
+import { mistakesOf } from '../../harness/course/bank';
 import { groupFor, type HintGroup, hintGroupsOf } from '../../harness/course/hints';
 import type { Kata } from '../../harness/course/kata';
 import { partOf, stepOf } from '../../harness/course/steps';
+import { lessonLimits } from '../../harness/limits';
 import { sectionsOf } from '../../harness/markdown';
 import { folders, inProject, readText } from '../../harness/project';
-import { mistakesOf } from '../../harness/course/bank';
-
-/** "About 120 words", with some room. */
-const maxContractWords = 140;
-/** Five minutes, at 130 words a minute: code is slow to read. What is folded away is not counted. */
-const maxLessonWords = 650;
-/** Four titles have to fit one line of the screen. */
-const maxTitleLength = 18;
 
 const finePrint = '<details><summary>Fine print</summary>';
 
@@ -42,9 +36,10 @@ function lengthProblems(kata: Kata, lesson: string): Problem[] {
   const [inContract, inAll] = [contract, lesson].map(wordsInView);
   return [
     !contract.includes(finePrint) && `it needs "## The contract", with ${finePrint} in it`,
-    inContract > maxContractWords &&
-      `its contract has ${inContract} words outside the fine print, and may have ${maxContractWords}`,
-    inAll > maxLessonWords && `it has ${inAll} words in view, and may have ${maxLessonWords}`,
+    inContract > lessonLimits.contractWords &&
+      `its contract has ${inContract} words outside the fine print, and may have ${lessonLimits.contractWords}`,
+    inAll > lessonLimits.words &&
+      `it has ${inAll} words in view, and may have ${lessonLimits.words}`,
     !lesson.includes(`](../../${kata.specPath})`) && `it needs a link to ../../${kata.specPath}`,
   ];
 }
@@ -57,8 +52,8 @@ function stepProblems(kata: Kata, specNames: readonly string[]): Problem[] {
   const parts = new Set(specNames.map((name) => partOf(kata, name)));
   return [
     (wanted.length < 2 || wanted.length > 4) && 'its kata.json needs two to four steps',
-    kata.steps.some(({ length }) => length > maxTitleLength) &&
-      `a step's title may have ${maxTitleLength} characters`,
+    kata.steps.some(({ length }) => length > lessonLimits.stepTitleLength) &&
+      `a step's title may have ${lessonLimits.stepTitleLength} characters`,
     groups.join() !== wanted.join() &&
       `its specs are grouped as "${groups.join('", "')}", but kata.json says "${wanted.join('", "')}"`,
     ...kata.parts.map((part) => !parts.has(part) && `no spec is in describe('${part}')`),

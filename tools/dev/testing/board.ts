@@ -4,7 +4,7 @@ import { inProject } from '../../harness/project';
 import { type Running, startCli } from './processes';
 import { newStarter } from './workspace';
 
-export interface RunningBoard extends Running {
+interface RunningBoard extends Running {
   /** As learners type it. */
   join: string;
   projector: string;

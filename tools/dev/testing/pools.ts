@@ -2,6 +2,9 @@ import { solutionOf } from './workspace';
 
 export const rightPool: string = solutionOf('bounded-pool');
 
+/** A spec of the pool that uses `play`, and so runs the clock to the end. Its first are plain Jest. */
+export const playedSpec = 'gives the results in input order';
+
 /** A pool that checks its arguments well, and has no cap. */
 export const uncappedPool: string = rightPool.replace(
   'Math.min(limit, tasks.length)',

@@ -17,7 +17,11 @@ export interface Running {
 }
 
 export function start(cwd: string, command: string, args: string[], env: object = {}): Running {
-  const child = spawn(command, args, { cwd, env: { ...process.env, CI: '', ...env } });
+  // Under `npm run`, INIT_CWD would tell the command that its user stands in this project.
+  const child = spawn(command, args, {
+    cwd,
+    env: { ...process.env, CI: '', INIT_CWD: cwd, ...env },
+  });
   children.push(child);
   let output = '';
   let seen = 0;

@@ -1,7 +1,7 @@
 import { startCli, type Running } from './processes';
 import { write } from './workspace';
 
-export interface OnScreen extends Running {
+interface OnScreen extends Running {
   /** Resolves with the next frame that matches. */
   shows(pattern: RegExp): Promise<string>;
   press(key: string, thenShows: RegExp): Promise<string>;

@@ -10,9 +10,9 @@ import {
 } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { readAnswer } from '../../harness/course/answers';
 import { course } from '../../harness/course/course';
 import { folders, inProject } from '../../harness/project';
-import { readAnswer } from '../../harness/course/answers';
 import { writeStarter } from '../../instructor/starter/starter';
 
 const scratch = realpathSync(mkdtempSync(path.join(os.tmpdir(), 'katas-test-')));

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { folders, inProject, readText } from '../project';
 import { fingerprint } from '../referee/compile';
 import { course } from './course';
 import type { Kata } from './kata';
-import { folders, inProject, readText } from '../project';
 
 /** Somebody's code for one kata. */
 export interface Answer {

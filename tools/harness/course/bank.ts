@@ -1,11 +1,11 @@
 import { readdirSync } from 'node:fs';
+import { applyDiff, linesOf } from '../diff';
+import { codeBlocksOf, sectionsOf } from '../markdown';
+import { folders, inProject, readText } from '../project';
+import { UserError } from '../user-error';
+import { type Answer, readAnswer } from './answers';
 import { bands } from './bands';
 import type { Kata } from './kata';
-import { folders, inProject, readText } from '../project';
-import { type Answer, readAnswer } from './answers';
-import { applyDiff, linesOf } from '../diff';
-import { UserError } from '../user-error';
-import { codeBlocksOf, sectionsOf } from '../markdown';
 
 export interface KnownAnswer extends Answer {
   name: string;

@@ -42,7 +42,8 @@ export class Kata {
     this.slug = id.slice(3);
     this.title = `${this.number} ${this.slug}`;
     this.kind = manifest.kind ?? 'build';
-    this.steps = manifest.steps ?? [];
+    // An instructor's own kata from version 1 lists none.
+    this.steps = manifest.steps ?? ['all specs'];
     this.parts = manifest.parts ?? [];
     this.usesThreads = manifest.usesThreads ?? false;
     this.extras = manifest.extras ?? [];

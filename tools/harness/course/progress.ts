@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import path from 'node:path';
+import { readFileSync } from 'node:fs';
 import { filesIn, inProject } from '../project';
+import { readState, writeState } from '../state';
 import type { Answer } from './answers';
 import { countPassed, type Status, type Verdict } from './verdict';
 
@@ -13,28 +13,6 @@ export interface Progress {
 
 export function progressOf(verdict: Verdict): Progress {
   return { status: verdict.status, passed: countPassed(verdict), total: verdict.specs.length };
-}
-
-/** `.katas/` only saves time and remembers hints, so a file that cannot be read is a blank. */
-export function readState(name: string): Record<string, unknown> {
-  try {
-    return { ...(JSON.parse(readFileSync(inProject('.katas', name), 'utf8')) as object) };
-  } catch {
-    return {};
-  }
-}
-
-/** Says whether it could. */
-export function writeState(name: string, state: object): boolean {
-  const file = inProject('.katas', name);
-  try {
-    mkdirSync(path.dirname(file), { recursive: true });
-    writeFileSync(file, JSON.stringify(state));
-    return true;
-  } catch {
-    // A read-only folder must not cost the learner a verdict.
-    return false;
-  }
 }
 
 /** The files that decide a verdict, besides the answer. */

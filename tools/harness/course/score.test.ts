@@ -64,8 +64,8 @@ test('the sum is worked out by part and step, and a ★ cuts only its own part',
   ]);
 });
 
-test('a kata with no steps shares its points evenly', () => {
-  expect(points(kataWith({ steps: [] }), 'a', 'b', '✗')).toBe(6.66);
+test('a kata with no kata.json is one step, and shares its points evenly', () => {
+  expect(points(new Kata('99-own'), 'a', 'b', '✗')).toBe(6.66);
 });
 
 describe('where the code is given', () => {

@@ -6,9 +6,9 @@ import { failedSpecs, type Verdict } from './verdict';
 export const pointsPerKata = 10;
 
 /** What is left of a part when a ★ spec fails. Even all its other specs then earn under half. */
-export const missedPointShare = 0.45;
+const missedPointShare = 0.45;
 
-export interface StepScore extends Step {
+interface StepScore extends Step {
   /** Shared evenly among its specs. */
   maxPoints: number;
   /** Before the part's cuts. */
@@ -16,7 +16,7 @@ export interface StepScore extends Step {
 }
 
 /** Multiplies a part's points. */
-export interface Cut {
+interface Cut {
   reason: string;
   factor: number;
 }
@@ -37,7 +37,7 @@ export interface Score {
   points: number;
 }
 
-export function missesThePoint(verdict: Pick<Verdict, 'specs'>): boolean {
+function missesThePoint(verdict: Pick<Verdict, 'specs'>): boolean {
   return failedSpecs(verdict).some(({ name }) => name.includes('★'));
 }
 

@@ -4,7 +4,6 @@ import type { Kata } from './kata';
 export interface Step {
   /** From 1. */
   number: number;
-  /** Empty for the one step of a kata that lists none. */
   title: string;
   specs: SpecResult[];
   passed: number;
@@ -14,7 +13,7 @@ const stepGroup = /^step (\d+)\b.*? › /;
 
 /** The step of the spec with this name. One that names none, as a private spec may, is in the last. */
 export function stepOf(kata: Kata, name: string): number {
-  const last = Math.max(1, kata.steps.length);
+  const last = kata.steps.length;
   return Math.min(Number(stepGroup.exec(name)?.[1]) || last, last);
 }
 
@@ -30,7 +29,7 @@ export function withoutStep(name: string): string {
 
 /** Where the code is given, step 1 can pass with no work done. So it earns nothing, and only guards. */
 export function isGuard(kata: Kata, step: number): boolean {
-  return kata.kind !== 'build' && kata.steps.length > 0 && step === 1;
+  return kata.kind !== 'build' && step === 1;
 }
 
 /** Whether the untouched stub passes the spec with this name. `npm run prove` holds it to that. */
@@ -47,7 +46,7 @@ export function showsWork(kata: Kata, specs: readonly SpecResult[]): boolean {
 
 /** The specs by step, in order. A step with none of them is left out. */
 export function stepsOf(kata: Kata, all: readonly SpecResult[]): Step[] {
-  return (kata.steps.length > 0 ? kata.steps : [''])
+  return kata.steps
     .map((title, index) => {
       const specs = all.filter(({ name }) => stepOf(kata, name) === index + 1);
       const passed = specs.filter(({ failure }) => !failure).length;

@@ -1,5 +1,5 @@
-import type { SpecResult } from '../referee/results';
 import { folders } from '../project';
+import type { SpecResult } from '../referee/results';
 import { type Answer, isCopyOf } from './answers';
 import { showsWork } from './steps';
 

@@ -3,8 +3,8 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import { build, type Plugin, transform } from 'esbuild';
 import { inProject } from '../project';
-import { UserError } from '../user-error';
 import { bundling, workerScript } from '../referee/worker-script';
+import { UserError } from '../user-error';
 
 /** For each kata id, its spec files: the public one, then any private ones. */
 export type SpecFiles = Record<string, string[]>;

@@ -1,10 +1,10 @@
 import { expect, test } from '@jest/globals';
 import { judgeFor } from '../../dev/testing/judging';
-import { poolThatFirst } from '../../dev/testing/pools';
+import { playedSpec, poolThatFirst } from '../../dev/testing/pools';
 
-const judge = judgeFor('bounded-pool');
+const judge = judgeFor('bounded-pool', playedSpec);
 
-/** Runs the statements in the first spec, and gives what they print. */
+/** Runs the statements in one spec, and gives what they print. */
 async function printedBy(imports: string, statements: string) {
   const { specs } = await judge(`${imports}\n${poolThatFirst(statements)}`);
   return specs[0].logs;

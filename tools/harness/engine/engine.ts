@@ -4,11 +4,12 @@ import path from 'node:path';
 import type { Answer } from '../course/answers';
 import { course } from '../course/course';
 import type { Kata } from '../course/kata';
-import { judgingDigest, readState, writeState } from '../course/progress';
+import { judgingDigest } from '../course/progress';
 import { type Verdict, verdictOn } from '../course/verdict';
 import { judgeLimits, trialLimits } from '../limits';
 import { inProject } from '../project';
 import type { Probing } from '../referee/referee';
+import { readState, writeState } from '../state';
 import { programOf } from '../trial/prepare';
 import { bundleJudge, type SpecFiles } from './bundle';
 import { type FileResults, JudgeProcess, NotJudged } from './judge-process';
@@ -16,7 +17,7 @@ import type { Request } from './protocol';
 
 export const endingSignals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-export interface EngineOptions {
+interface EngineOptions {
   /** Reusing a process that is still clean is quicker. It suits answers that share one author. */
   reusesProcesses?: boolean;
   /** How many times the everyday number of schedules to try. */
@@ -113,7 +114,7 @@ export class Engine {
     }
   }
 
-  /** Runs one spec file on one of `own`, which gains a process if none of its own will do. */
+  /** Runs one spec file in one of this person's processes, `own`. It adds one if none fits. */
   async #run(
     { id: kataId, usesThreads }: Kata,
     asked: Partial<Request> & Pick<Request, 'file'>,

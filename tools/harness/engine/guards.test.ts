@@ -1,10 +1,9 @@
 import { expect, test } from '@jest/globals';
 import { judgeFor } from '../../dev/testing/judging';
-import { poolThatFirst, rightPool } from '../../dev/testing/pools';
+import { playedSpec, poolThatFirst, rightPool } from '../../dev/testing/pools';
 
 const judge = judgeFor('bounded-pool');
-/** The kata's first specs are plain Jest. This one uses `play`. */
-const judgePlayed = judgeFor('bounded-pool', 'gives the results in input order');
+const judgePlayed = judgeFor('bounded-pool', playedSpec);
 
 test.each([
   ['a synchronous loop', 'while (true) {}', 'timeout', /loop does not end.*pool\.ts:2 /],

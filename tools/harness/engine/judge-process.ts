@@ -13,13 +13,13 @@ export class NotJudged extends UserError {}
 
 export interface FileResults {
   names: string[];
-  /** By the place of its name. A spec that was skipped has none. */
+  /** In the order of the specs' names. A spec that was skipped has no result. */
   results: (SpecResult | undefined)[];
   isTampered: boolean;
 }
 
 /** The flags under which a process can read this one file, and write, spawn and load nothing. */
-export function confinement(readable: string, mayStartThreads: boolean): string[] {
+function confinement(readable: string, mayStartThreads: boolean): string[] {
   const isStable = process.allowedNodeEnvironmentFlags.has('--permission');
   return [
     isStable ? '--permission' : '--experimental-permission',
@@ -134,7 +134,7 @@ export class JudgeProcess {
   /** Ends a silent process once it has used too much CPU time, or has long been given none. */
   #watchSilence(onStuck: () => void): { reset(): void; end(): void } {
     let readings: number[] | undefined;
-    // Looks are counted, not timed, so that a machine that slept stops no one.
+    // The checks are counted, not timed, so that time in which the machine slept does not count.
     const looking = setInterval(() => {
       if (!readings) return void (readings = []);
       const now = cpuMsOf(this.#child.pid as number);

@@ -1,10 +1,10 @@
 // Jest and the engine must give one verdict. Here Jest runs alone, with its own runner.
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
-import { mistakesOf } from '../course/bank';
 import { startJest } from '../../dev/testing/processes';
 import { newStarter, read, write } from '../../dev/testing/workspace';
 import { type Answer, readAnswer } from '../course/answers';
+import { mistakesOf } from '../course/bank';
 import { course } from '../course/course';
 import type { Verdict } from '../course/verdict';
 import { folders } from '../project';

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters, types } from 'node:util';
+import { viewLimits } from '../limits';
 import { isError, paragraphs, shorten, show } from '../text';
 import type { Attempt } from './attempt';
 import type { Failure, Line } from './results';
@@ -21,7 +22,7 @@ function comparison({ matcherResult, message }: MatcherError, cause: string | un
     return paragraphs(`Expected: ${show(expected)}\nReceived: ${show(actual)}`, cause);
   }
   const words = stripVTControlCharacters(message).replace(/^expect\(.*\n+|(?<=\n)\n+/g, '');
-  return paragraphs(cause, shorten(words, 600));
+  return paragraphs(cause, shorten(words, viewLimits.matcherCharacters));
 }
 
 function account(attempt: Attempt, error: unknown): Failure {

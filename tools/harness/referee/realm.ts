@@ -24,7 +24,7 @@ function instanceofBridge(types: string): vm.Script {
 
 const bridgeForAnswers = instanceofBridge(`Object, Function, ${builtIns}`);
 
-/** Run it where the specs run. */
+/** Call this in the realm in which the specs run. */
 export const bridgeForSpecs: vm.Script = instanceofBridge(builtIns);
 
 const { DONT_CONTEXTIFY } = vm.constants as unknown as { DONT_CONTEXTIFY: vm.Context };

@@ -37,7 +37,7 @@ function beforeHooksOf(block: Circus.DescribeBlock | undefined): SpecFunction[] 
   return block ? [...beforeHooksOf(block.parent), ...hooksIn(block, 'beforeEach')] : [];
 }
 
-/** All but the referee's own, which is the very last, and from which this is called. */
+/** The `afterEach` hooks, but for the very last: that is the referee's, which is running now. */
 function afterHooksOf(block: Circus.DescribeBlock): SpecFunction[] {
   const own = hooksIn(block, 'afterEach');
   return block.parent ? [...own, ...afterHooksOf(block.parent)] : own.slice(0, -1);
@@ -141,7 +141,7 @@ function whereOf(attempt: Attempt, error: unknown): Where | undefined {
 function isSame({ result, attempt }: FirstRun, rerun: Rerun): boolean {
   // Only the opening words: further on, a message of Node's may quote the probed code.
   const gist = (failure: Failure | undefined): string | undefined => failure?.cause.slice(0, 20);
-  // Real threads keep no one order.
+  // Events on real threads come in a different order on each run.
   const isSameOrder =
     rerun.attempt.threads.started > 0 || String(attempt.order) === String(rerun.attempt.order);
   return gist(result.failure) === gist(rerun.failure) && isSameOrder;

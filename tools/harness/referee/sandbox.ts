@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { answerLimits } from '../limits';
+import { show } from '../text';
 import type { Recorder } from '../trace/recorder';
 import { abortSignalOn, type SignalOptions } from './abort-signal';
 import { Guard, type GuardOptions } from './guard';
@@ -10,7 +11,6 @@ import { promiseTimers } from './promise-timers';
 import { realMicrotask } from './real';
 import { topLevelOf } from './realm';
 import { Fault, type FaultKind } from './results';
-import { show } from '../text';
 import { callbackTimers, type Globals, Timers } from './timers';
 
 const sharedGlobals = [
@@ -19,7 +19,7 @@ const sharedGlobals = [
   ...['ReadableStream', 'WritableStream', 'TransformStream', 'crypto', 'atob', 'btoa'],
 ];
 
-export interface SandboxOptions extends GuardOptions {
+interface SandboxOptions extends GuardOptions {
   realm: Globals;
   /** Where timers and clocks come from: the spec's globals, which may be fake. */
   globals: Globals;

@@ -4,7 +4,7 @@ import { cpuMs, realClearInterval, realInterval } from './real';
 import { Fault } from './results';
 
 const lookEveryMs = 10;
-/** A message between two ports arrives within a turn, and each look is in a later one. */
+/** Quiet checks in a row before a spec counts as stalled. By then any message has arrived. */
 const looksAtRest = 3;
 
 const keptBusy =

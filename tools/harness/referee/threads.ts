@@ -2,9 +2,9 @@ import { EventEmitter } from 'node:events';
 import { pathToFileURL } from 'node:url';
 import nodeThreads, { type MessagePort, type WorkerOptions } from 'node:worker_threads';
 import { answerLimits } from '../limits';
+import { show } from '../text';
 import { originOf, type Program } from './program';
 import { Fault, type FaultKind, type Line } from './results';
-import { show } from '../text';
 
 /** What a worker is started with. See worker-entry.ts. */
 export interface WorkerSetup {
@@ -20,7 +20,7 @@ export type WorkerReport =
   | { line: string }
   | { fault: string; kind: FaultKind; lines: Line[] };
 
-export interface ThreadsOptions {
+interface ThreadsOptions {
   program: Program;
   share: number;
   /** The bundled source of worker-entry.ts. */
@@ -53,7 +53,7 @@ export const plainThreadApi = {
   markAsUntransferable: nodeThreads.markAsUntransferable,
 };
 
-/** Each report takes a turn of the worker's event loop, and one that is ending has fewer left. */
+/** Idle reports before a worker counts as at rest. One that is about to exit sends fewer. */
 const reportsAtRest = 10;
 
 /** Starts the learner's worker threads, under the same rules as the rest of their file. */

@@ -1,4 +1,5 @@
 // Turns a moment of a traced run into the lines that a teacher would point at.
+import { viewLimits } from '../limits';
 import type { Site } from './probes';
 import type { Frame, Listener, Recorder } from './recorder';
 import type { Slip } from './slips';
@@ -13,9 +14,6 @@ export interface Spot {
   lines: number[];
   slip?: Slip;
 }
-
-/** More would not fit an editor's panel. */
-const maxLines = 2;
 
 export class Pointer implements Listener {
   /** The line that made each promise. */
@@ -124,7 +122,10 @@ export class Pointer implements Listener {
   }
 
   #spot(lead: string, sites: readonly (Site | undefined)[]): Spot {
-    const lines = [...new Set(sites.flatMap((site) => site?.line ?? []))].slice(0, maxLines);
+    const lines = [...new Set(sites.flatMap((site) => site?.line ?? []))].slice(
+      0,
+      viewLimits.quotedLines,
+    );
     return { step: Math.max(0, this.recorder().count - 1), lead, lines };
   }
 }

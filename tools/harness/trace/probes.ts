@@ -43,7 +43,7 @@ export interface Probed {
   sites: Site[];
 }
 
-export interface ProbeOptions {
+interface ProbeOptions {
   hasVariables: boolean;
   isModule?: boolean;
 }

@@ -25,7 +25,7 @@ export interface Listener {
   onPromise?(promise: object, frame: Frame): void;
 }
 
-export interface RecorderOptions {
+interface RecorderOptions {
   sites: readonly Site[];
   isClockFake?: () => boolean;
   /** The number of the last step that is wanted. By default it is the last of all. */

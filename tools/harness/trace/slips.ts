@@ -25,7 +25,7 @@ function whyNoPromise({ name = '' }: Site, value: unknown): string | false {
 }
 
 export class Slips implements Listener {
-  /** Those whose effect is certain, as soon as they happen. */
+  /** The slips that are sure to have an effect, and so are noted as soon as they happen. */
   readonly #seen: Slip[] = [];
   readonly #forEachCalls = new Set<Frame>();
   readonly #returnedFromTry: { promise: Promise<unknown>; line: number }[] = [];

@@ -2,8 +2,8 @@ import { types } from 'node:util';
 import { traceLimits } from '../limits';
 import { lineOf, type Program } from '../referee/program';
 import type { Failure } from '../referee/results';
-import { raceText } from '../views/trace-text';
 import type { TimelineData } from '../views/timeline-drawing';
+import { raceText } from '../views/trace-text';
 import { Pointer, type Spot } from './pointer';
 import type { Probed } from './probes';
 import { type Listener, Recorder } from './recorder';
@@ -116,7 +116,7 @@ export class Tracing {
     const spot = { ...this.#pointer.settling(), slip };
     this.#spots.set(outcome, spot);
     this.#settledCalls++;
-    // A spec's own promise settles last, and no code of the learner's ends it.
+    // Keep a call that showed a slip: what settles after it may be only the spec's own promise.
     if (!this.#lastSettling?.slip) this.#lastSettling = spot;
   }
 

@@ -1,7 +1,6 @@
 import { inspect, types } from 'node:util';
+import { viewLimits } from '../limits';
 import { isError, shorten, show } from '../text';
-
-const maxItems = 6;
 
 export function stateOf(promise: Promise<unknown>): 'pending' | 'rejected' | 'resolved' {
   const [, state] =
@@ -27,10 +26,13 @@ export function brief(value: unknown, depth: number = 2): string {
   if (depth === 0) return '…';
 
   const list = <T>(items: ArrayLike<T>, say: (item: T, index: number) => string): string => {
-    const shown = Array.from({ length: Math.min(items.length, maxItems) }, (_, at) =>
+    const shown = Array.from({ length: Math.min(items.length, viewLimits.items) }, (_, at) =>
       say(items[at], at),
     );
-    return [...shown, ...(items.length > maxItems ? [`… ${items.length} in all`] : [])].join(', ');
+    return [
+      ...shown,
+      ...(items.length > viewLimits.items ? [`… ${items.length} in all`] : []),
+    ].join(', ');
   };
   const inner = (item: unknown): string => brief(item, depth - 1);
   if (Array.isArray(value)) {

@@ -6,7 +6,7 @@ import { paint } from './terminal';
 
 /** None unless the work has begun and every spec was run: a step could look done that is not. */
 function stepsToShow(kata: Kata, { status, specs, skipped }: Verdict): Step[] {
-  const isTelling = kata.steps.length > 0 && skipped === 0 && status !== 'not-started';
+  const isTelling = skipped === 0 && status !== 'not-started';
   return isTelling ? stepsOf(kata, specs) : [];
 }
 
@@ -38,8 +38,8 @@ export function pointsText({ points, maxPoints }: Pick<Score, 'points' | 'maxPoi
 function partLines(part: PartScore): string[] {
   const lines = [
     ...part.steps.map((step) => {
-      const name = step.title ? `step ${step.number}, ${step.title}: ` : '';
-      return `${name}${step.passed}/${step.specs.length} specs, ${pointsText(step)}`;
+      const name = `step ${step.number}, ${step.title}`;
+      return `${name}: ${step.passed}/${step.specs.length} specs, ${pointsText(step)}`;
     }),
     ...part.cuts.map(({ factor, reason }) => `× ${rounded(factor)}, since ${reason}`),
   ];

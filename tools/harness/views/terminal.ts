@@ -1,10 +1,10 @@
 import { styleText } from 'node:util';
-import type { SpecResult } from '../referee/results';
-import { indent, paragraphs, plural, wrap } from '../text';
 import type { Kata } from '../course/kata';
 import type { Progress } from '../course/progress';
 import { stepOf, withoutStep } from '../course/steps';
 import { failedSpecs, type Verdict } from '../course/verdict';
+import type { SpecResult } from '../referee/results';
+import { indent, paragraphs, plural, wrap } from '../text';
 import { failureText, logsText } from './failure';
 
 export function titleWidth(katas: readonly Kata[]): number {

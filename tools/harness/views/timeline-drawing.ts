@@ -1,3 +1,4 @@
+import { viewLimits } from '../limits';
 import { shorten, wrap } from '../text';
 
 /** A bar on the timeline or, with `isMark`, a single moment. Rows with one label share a line. */
@@ -22,7 +23,6 @@ export interface TimelineData {
 const pageWidth = 77;
 const chartWidth = 32;
 const maxLabelWidth = 18;
-const maxLines = 14;
 
 /** With only the call's own end to show, there is no picture. */
 export function isWorthDrawing(rows: readonly Row[]): boolean {
@@ -36,7 +36,7 @@ export function timesOf(rows: readonly Row[]): number[] {
 /** Draws rows to scale. `█` is running, `·` waiting, `✗` failed, `▲` a moment, `…` unfinished. */
 export function drawTimeline({ title, rows: allRows, unit }: TimelineData): string {
   const allLabels = [...new Set(allRows.map(({ label }) => label))];
-  const labels = allLabels.slice(0, maxLines);
+  const labels = allLabels.slice(0, viewLimits.terminalChartLines);
   const rows = allRows.filter(({ label }) => labels.includes(label));
   if (!isWorthDrawing(rows)) return wrap(title);
 
@@ -56,7 +56,10 @@ export function drawTimeline({ title, rows: allRows, unit }: TimelineData): stri
       ? `${bars} ${note}`.trimEnd()
       : `${bars.trimEnd()}\n${wrap(margin + note, margin)}`;
   });
-  const more = allLabels.length > maxLines ? `(and ${allLabels.length - maxLines} more)` : '';
+  const more =
+    allLabels.length > viewLimits.terminalChartLines
+      ? `(and ${allLabels.length - viewLimits.terminalChartLines} more)`
+      : '';
   const axis = `${margin}${drawAxis(times, last, column)} ${unit}`;
   return [wrap(title), axis, ...lines, more].filter(Boolean).join('\n');
 }

@@ -1,3 +1,4 @@
+import { viewLimits } from '../limits';
 import { type Html, html } from './html';
 import {
   captionFor,
@@ -8,7 +9,6 @@ import {
   timesOf,
 } from './timeline-drawing';
 
-const maxLines = 30;
 /** The share of the axis that a digit takes on a phone. */
 const digitWidth = 0.045;
 
@@ -67,7 +67,7 @@ export function timelineHtml(
 ): Html {
   if (!isWorthDrawing(rows)) return html`<p class="quiet">${title}</p>`;
   const labels = [...new Set(rows.map(({ label }) => label))];
-  const lines = labels.slice(0, maxLines).map((label) => {
+  const lines = labels.slice(0, viewLimits.pageChartLines).map((label) => {
     const own = rows.filter((row) => row.label === label);
     return html`<div>${label}</div>
       <div class="track" aria-hidden="true">${own.map((row) => shapesOf(row, scale))}</div>
@@ -81,6 +81,6 @@ export function timelineHtml(
       <div class="note unit">${unit}</div>
       ${lines}
     </div>
-    ${labels.length > maxLines && html`<p class="quiet">(and ${labels.length - maxLines} more)</p>`}
+    ${labels.length > viewLimits.pageChartLines && html`<p class="quiet">(and ${labels.length - viewLimits.pageChartLines} more)</p>`}
   </figure>`;
 }

@@ -1,11 +1,11 @@
 // A trace in the terminal.
+import { viewLimits } from '../limits';
 import { paragraphs, printable, shorten } from '../text';
 import { labelOf, type Step, type Trace, type Waker } from '../trace/trace';
 import { failureText } from './failure';
 
 type Steps = Pick<Trace, 'calls' | 'steps' | 'unit'>;
 
-const maxRaceSteps = 8;
 const labelWidth = 22;
 
 const wakings: Record<Waker, string> = {
@@ -56,7 +56,9 @@ export function raceText(trace: Steps, isAboutEnding: boolean): string | undefin
   });
   // Its beginning shows what raced, and its end what came of it.
   const shown =
-    rows.length > maxRaceSteps ? [...rows.slice(0, 3), '…', ...rows.slice(3 - maxRaceSteps)] : rows;
+    rows.length > viewLimits.raceSteps
+      ? [...rows.slice(0, 3), '…', ...rows.slice(3 - viewLimits.raceSteps)]
+      : rows;
   return [`In this order, within ${whenOf(steps[0], trace.unit)}:`, ...shown].join('\n');
 }
 

@@ -4,13 +4,13 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { afterEach, expect, test } from '@jest/globals';
-import { boardLimits } from '../../harness/limits';
 import { newTeachersCopy, startBoard } from '../../dev/testing/board';
 import { browserTest, openAddress, overflowOf } from '../../dev/testing/browser';
 import { rightPool, uncappedPool } from '../../dev/testing/pools';
 import { cli, startCli, stopAll } from '../../dev/testing/processes';
 import { startOnScreen } from '../../dev/testing/screen';
 import { fileOf, newStarter, write } from '../../dev/testing/workspace';
+import { boardLimits } from '../../harness/limits';
 
 const projectorSize = { viewport: { width: 1280, height: 720 } };
 const anyPort = ['--port', '0'];

@@ -68,7 +68,7 @@ export class Room {
     const now = this.now();
     const last = this.#learners.get(report.id);
     const rate = last?.rate ?? new Rate(boardLimits.reportsPerSecond);
-    // Their own rate comes first, so that one flood cannot use up everybody's.
+    // The learner's own rate is checked first, so that one flood cannot use up the room's.
     if (!rate.allows(now) || !this.#rate.allows(now)) return 'too many';
     if (!last && !this.#makeRoom()) return 'too many';
 

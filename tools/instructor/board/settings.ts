@@ -1,7 +1,7 @@
 // Where the board is. It is kept in .katas/, so that a restarted board is where it was.
 import { randomInt } from 'node:crypto';
 import os from 'node:os';
-import { readState, writeState } from '../../harness/course/progress';
+import { readState, writeState } from '../../harness/state';
 import { UserError } from '../../harness/user-error';
 import { type View, views } from './views';
 
@@ -54,7 +54,7 @@ export function settingsFrom(given: Given): Settings {
   };
 }
 
-/** Says whether it could. */
+/** Returns whether the settings could be saved. */
 export function keepSettings(settings: Settings): boolean {
   return writeState('board.json', settings);
 }

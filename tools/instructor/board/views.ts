@@ -8,7 +8,7 @@ import { type Html, html } from '../../harness/views/html';
 import { webPage } from '../../harness/views/page';
 import type { Learner, Room } from './room';
 
-/** Each has its own secret. Learners get no mistakes, which are the references but for a line. */
+/** Each view has its own secret. Learners see no mistakes, since those give the references away. */
 export const views = ['learner', 'projector', 'teacher'] as const;
 export type View = (typeof views)[number];
 
@@ -27,7 +27,7 @@ function kataRow(kata: Kata, learners: Learner[]): Html | false {
     >
       <b>${count}</b> <span>${label}</span>
     </div>`;
-  const steps = (kata.steps.length > 0 ? kata.steps : ['at work']).map((title, index) =>
+  const steps = kata.steps.map((title, index) =>
     cell('step', title, here.filter(({ step }) => step === index + 1).length),
   );
   return (

@@ -1,15 +1,15 @@
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
+import { readAnswer } from '../../harness/course/answers';
 import { course } from '../../harness/course/course';
 import type { Kata } from '../../harness/course/kata';
 import { pointsPerKata } from '../../harness/course/score';
-import { folders, inProject } from '../../harness/project';
-import { readAnswer } from '../../harness/course/answers';
-import { details } from '../../harness/views/terminal';
-import { UserError } from '../../harness/user-error';
 import type { SpecFiles } from '../../harness/engine/bundle';
 import { type Engine, specsOf } from '../../harness/engine/engine';
+import { folders, inProject } from '../../harness/project';
+import { UserError } from '../../harness/user-error';
 import { userPath } from '../../harness/user-path';
+import { details } from '../../harness/views/terminal';
 import { type LatePolicy, readLatePolicy } from './late';
 import { fieldsOf, isMap, numberIn, readYaml, textIn } from './settings';
 

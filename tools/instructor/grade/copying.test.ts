@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { rightPool, unorderedPool } from '../../dev/testing/pools';
-import { mistakesOf, stylesOf } from '../../harness/course/bank';
 import { solutionOf, stubOf } from '../../dev/testing/workspace';
+import { mistakesOf, stylesOf } from '../../harness/course/bank';
 import { course } from '../../harness/course/course';
 import { Kata } from '../../harness/course/kata';
 import { copyingLimits } from '../../harness/limits';

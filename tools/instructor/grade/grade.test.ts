@@ -4,11 +4,11 @@ import { beforeAll, expect, test } from '@jest/globals';
 import { parse } from 'csv-parse/sync';
 import { unzipSync } from 'fflate';
 import { browserTest, openPage } from '../../dev/testing/browser';
-import { projectRoot } from '../../harness/project';
 import { poolThatFirst, rightPool, uncappedPool, unorderedPool } from '../../dev/testing/pools';
 import { cli, start, startCli } from '../../dev/testing/processes';
 import { newFolder, read, solutionOf, stubOf, write } from '../../dev/testing/workspace';
 import { zipOf } from '../../dev/testing/zip';
+import { projectRoot } from '../../harness/project';
 
 interface Student {
   name: string;

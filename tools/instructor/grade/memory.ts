@@ -41,7 +41,7 @@ export class Memory implements Disposable {
       const stored = JSON.parse(readFileSync(this.#file, 'utf8')) as Stored;
       if (stored.digest === this.#stored.digest) this.#stored = stored;
     } catch {
-      // It only saves time, so a file that cannot be read is a blank.
+      // It only saves time, so an unreadable file counts as empty.
     }
   }
 
@@ -100,7 +100,7 @@ export class Memory implements Disposable {
       writeFileSync(`${this.#file}.new`, JSON.stringify(this.#stored), { mode: 0o600 });
       renameSync(`${this.#file}.new`, this.#file);
     } catch {
-      // The next run is then only slower.
+      // If the file cannot be written, the next run is only slower.
     }
   }
 }

@@ -1,11 +1,11 @@
 import fs, { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
+import { rightPool, unorderedPool } from '../../dev/testing/pools';
+import { newFolder, read, write } from '../../dev/testing/workspace';
 import { Engine } from '../../harness/engine/engine';
 import { NotJudged } from '../../harness/engine/judge-process';
 import * as compiler from '../../harness/referee/compile';
-import { rightPool, unorderedPool } from '../../dev/testing/pools';
-import { newFolder, read, write } from '../../dev/testing/workspace';
 import { run } from './command';
 
 beforeEach(() => {

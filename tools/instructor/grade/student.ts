@@ -1,10 +1,10 @@
-import type { Kata } from '../../harness/course/kata';
-import { folders } from '../../harness/project';
 import { isCopyOf } from '../../harness/course/answers';
+import type { Kata } from '../../harness/course/kata';
 import { scoreOf, sumOf } from '../../harness/course/score';
 import type { Verdict } from '../../harness/course/verdict';
-import { printable, shorten } from '../../harness/text';
 import type { Engine } from '../../harness/engine/engine';
+import { folders } from '../../harness/project';
+import { printable, shorten } from '../../harness/text';
 import type { Assignment } from './assignment';
 import type { Match } from './copying';
 import type { ReviewItem } from './review';

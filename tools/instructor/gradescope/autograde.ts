@@ -2,12 +2,12 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { type Score, scoreOf, shareKept } from '../../harness/course/score';
-import type { SpecResult } from '../../harness/referee/results';
-import { workingOut } from '../../harness/views/steps';
+import { Engine } from '../../harness/engine/engine';
 import { readText } from '../../harness/project';
+import type { SpecResult } from '../../harness/referee/results';
 import { paragraphs } from '../../harness/text';
 import { failureText } from '../../harness/views/failure';
-import { Engine } from '../../harness/engine/engine';
+import { workingOut } from '../../harness/views/steps';
 import { readAssignment, specFilesOf } from '../grade/assignment';
 import { gradeStudent, type KataGrade, wasAttempted } from '../grade/student';
 import { collectWork } from '../grade/submissions/collect';

@@ -4,9 +4,10 @@ import { type Zippable, zipSync } from 'fflate';
 import { readArguments } from '../../harness/arguments';
 import { course } from '../../harness/course/course';
 import { sumOf } from '../../harness/course/score';
+import { Engine } from '../../harness/engine/engine';
 import { readText } from '../../harness/project';
 import { UserError } from '../../harness/user-error';
-import { Engine } from '../../harness/engine/engine';
+import { userPath } from '../../harness/user-path';
 import {
   type Assignment,
   assignmentOptions,
@@ -16,7 +17,6 @@ import {
 } from '../grade/assignment';
 import { type Files, forJudging, projectFiles } from '../starter/files';
 import { manifestFiles } from '../starter/manifest';
-import { userPath } from '../../harness/user-path';
 
 const options = {
   ...assignmentOptions,

@@ -2,10 +2,10 @@ import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
 import { unzipSync } from 'fflate';
-import { projectRoot } from '../../harness/project';
 import { poolThatFirst, rightPool, unorderedPool } from '../../dev/testing/pools';
 import { cli, start } from '../../dev/testing/processes';
 import { lendPackages, newFolder, read, write } from '../../dev/testing/workspace';
+import { projectRoot } from '../../harness/project';
 
 interface Results {
   score: number;

@@ -2,10 +2,10 @@ import { execFileSync } from 'node:child_process';
 import { cpSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
-import { inProject } from '../../harness/project';
 import { rightPool } from '../../dev/testing/pools';
 import { start, startCli } from '../../dev/testing/processes';
 import { fileOf, newStarter, read, write } from '../../dev/testing/workspace';
+import { inProject } from '../../harness/project';
 
 const pool = fileOf('bounded-pool');
 const noIdentity = { GIT_CONFIG_GLOBAL: 'no-such-file', GIT_CONFIG_NOSYSTEM: '1' };

@@ -1,9 +1,6 @@
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
-import { course } from '../../harness/course/course';
-import { projectRoot, readText } from '../../harness/project';
-import { mistakesOf, stylesOf } from '../../harness/course/bank';
 import { cli, start, startCli } from '../../dev/testing/processes';
 import {
   fileOf,
@@ -13,6 +10,9 @@ import {
   solutionOf,
   stubOf,
 } from '../../dev/testing/workspace';
+import { mistakesOf, stylesOf } from '../../harness/course/bank';
+import { course } from '../../harness/course/course';
+import { projectRoot, readText } from '../../harness/project';
 import { starterFiles } from './starter';
 
 function filesIn(folder: string) {

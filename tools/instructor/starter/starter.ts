@@ -35,7 +35,7 @@ const instructorPackages = [
   'yauzl',
 ];
 
-export interface StarterOptions {
+interface StarterOptions {
   katas: readonly Kata[];
   hasSolutions: boolean;
 }

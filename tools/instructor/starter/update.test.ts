@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterEach, expect, jest, test } from '@jest/globals';
-import { course } from '../../harness/course/course';
-import { projectRoot, projectVersion } from '../../harness/project';
 import { cli } from '../../dev/testing/processes';
 import { fileOf, newFolder, read, stubOf, write } from '../../dev/testing/workspace';
+import { course } from '../../harness/course/course';
+import { projectRoot, projectVersion } from '../../harness/project';
 import { digestOf, readRecord, recordText } from './record';
 import { writeStarter } from './starter';
 import { updateStarter } from './update';

@@ -19,7 +19,7 @@ import { starterFiles, stubsFor } from './starter';
 import { type Plan, planUpdate } from './update-plan';
 import { reportOn } from './update-report';
 
-export interface UpdateOptions {
+interface UpdateOptions {
   /** Katas to add. If there are any, `hasSolutions` speaks of them alone. */
   katas?: readonly Kata[];
   /** Undefined leaves each kata with or without its solution, as it is. */

@@ -3,8 +3,8 @@ import { readdirSync, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { decodeText } from '../../harness/project';
-import { UserError } from '../../harness/user-error';
 import { printable, wrap } from '../../harness/text';
+import { UserError } from '../../harness/user-error';
 
 /** The job holds every text in memory, and splits each one without yielding. */
 const maxMb = { file: 5, folder: 100 };

@@ -1,8 +1,8 @@
 import { type MessagePort, Worker } from 'node:worker_threads';
-import { inProject } from '../../harness/project';
-import { UserError } from '../../harness/user-error';
-import { show } from '../../harness/text';
 import type { Limits, summarize } from 'katas/14-team-assistant/team-assistant';
+import { inProject } from '../../harness/project';
+import { show } from '../../harness/text';
+import { UserError } from '../../harness/user-error';
 import { realServices, type Settings, type Summary } from './services';
 
 export interface Job extends Settings {

@@ -1,5 +1,5 @@
-import { transformSync } from 'esbuild';
 import { expect, test } from '@jest/globals';
+import { transformSync } from 'esbuild';
 import { unorderedPool } from '../../dev/testing/pools';
 import { cli, start } from '../../dev/testing/processes';
 import { fileOf, newStarter, read, write } from '../../dev/testing/workspace';

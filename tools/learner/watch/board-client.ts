@@ -95,7 +95,7 @@ export class BoardClient extends EventEmitter<{ change: [] }> {
       this.#standing = { kata: kata.id, passed, total, failing };
       if (this.#needsHelp && last?.failing && !failing) this.toggleHelp();
     } else if (!last || verdict?.status === 'not-started') {
-      // Otherwise the last one stands: a half-typed line is no step back.
+      // Otherwise the last report stands, so that a half-typed line is not shown as lost work.
       this.#standing = { kata: kata.id, passed: 0, total: verdict?.specs.length ?? 0 };
     }
     this.#sendSoon();

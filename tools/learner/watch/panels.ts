@@ -1,3 +1,6 @@
+import type { Kata } from '../../harness/course/kata';
+import { indent, paragraphs, plural, printable, wrap } from '../../harness/text';
+import { stepBar, stepsDone } from '../../harness/views/steps';
 import {
   details,
   learnerOutput,
@@ -7,9 +10,6 @@ import {
   summaryLine,
   whereToWork,
 } from '../../harness/views/terminal';
-import { stepBar, stepsDone } from '../../harness/views/steps';
-import type { Kata } from '../../harness/course/kata';
-import { indent, paragraphs, plural, printable, wrap } from '../../harness/text';
 import { questionsOf } from '../questions';
 import { hasSolution } from '../solution';
 import type { Session } from './session';

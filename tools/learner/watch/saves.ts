@@ -1,9 +1,9 @@
 import { existsSync, statSync, watch } from 'node:fs';
+import { findAnswerFile } from '../../harness/course/answers';
 import { course } from '../../harness/course/course';
 import type { Kata } from '../../harness/course/kata';
-import { folders, inProject } from '../../harness/project';
-import { findAnswerFile } from '../../harness/course/answers';
 import { judgingFiles } from '../../harness/course/progress';
+import { folders, inProject } from '../../harness/project';
 
 const pollMs = 200;
 const specPollMs = 1000;

@@ -1,7 +1,7 @@
-import { paint } from '../../harness/views/terminal';
 import { course } from '../../harness/course/course';
 import type { Kata } from '../../harness/course/kata';
 import { fitTextTo, plural, printable } from '../../harness/text';
+import { paint } from '../../harness/views/terminal';
 import { nextHint } from '../hint';
 import { hasSolution, noSolutions } from '../solution';
 import type { BoardClient } from './board-client';

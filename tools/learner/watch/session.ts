@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
+import { type Answer, readAnswer, isUntouched } from '../../harness/course/answers';
 import { course, type Route } from '../../harness/course/course';
 import type { Kata } from '../../harness/course/kata';
-import { type Answer, readAnswer, isUntouched } from '../../harness/course/answers';
 import {
   type Progress,
   progressOf,
@@ -10,10 +10,10 @@ import {
   forgetJudgingDigest,
 } from '../../harness/course/progress';
 import { failedSpecs, type Verdict } from '../../harness/course/verdict';
-import { UserError } from '../../harness/user-error';
 import { Engine } from '../../harness/engine/engine';
 import { traceOf } from '../../harness/engine/trace-of';
 import type { Trace } from '../../harness/trace/trace';
+import { UserError } from '../../harness/user-error';
 import { TypeNotes } from './type-notes';
 
 interface Events {
@@ -158,7 +158,7 @@ export class Session extends EventEmitter<Events> {
     );
   }
 
-  /** Follows the learner to the kata that they saved. Many at once is a checkout, not a move. */
+  /** Follows the learner to the kata that they saved. Several at once, as from git, open none. */
   async onSave(saved: readonly Kata[]): Promise<void> {
     const shown = saved.length === 1 ? saved[0] : this.kata;
     const left = this.isJudging ? [this.kata] : [];

@@ -1,9 +1,9 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import os from 'node:os';
 import path from 'node:path';
-import { inProject } from '../../harness/project';
 import type { Answer } from '../../harness/course/answers';
 import { judgeLimits } from '../../harness/limits';
+import { inProject } from '../../harness/project';
 
 /** Type-checks answers in a process of its own, at low priority, so that no verdict waits. */
 export class TypeNotes {

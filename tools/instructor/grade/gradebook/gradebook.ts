@@ -2,6 +2,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { stringify } from 'csv-stringify/sync';
+import { gradingLimits } from '../../../harness/limits';
 import { plural } from '../../../harness/text';
 import { UserError } from '../../../harness/user-error';
 import type { StudentGrade } from '../student';
@@ -19,9 +20,6 @@ export interface Gradebook extends Sheet {
   column: Column;
   maximum: number;
 }
-
-/** A spreadsheet may put lines of its own above the header. */
-const linesAboveHeader = 10;
 
 /** `wanted` is the title of the assignment's column, or a part of it. */
 export function readGradebook(file: string, wanted?: string): Gradebook {
@@ -60,7 +58,7 @@ function readingOf(text: string, delimiter: string): Reading | undefined {
     relax_quotes: true,
     skip_records_with_empty_values: true,
   });
-  for (const [top, cells] of lines.slice(0, linesAboveHeader).entries()) {
+  for (const [top, cells] of lines.slice(0, gradingLimits.linesAboveHeader).entries()) {
     const [header, body] = [cells.map((cell) => cell.trim()), lines.slice(top + 1)];
     const sheet = readers.map((read) => read(header, body)).find(Boolean);
     if (sheet) return { ...sheet, table: lines.slice(top), delimiter };

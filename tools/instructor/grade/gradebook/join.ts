@@ -1,13 +1,13 @@
 // Finds each submission's row in the gradebook. Where there is any doubt, it finds none.
+import { UserError } from '../../../harness/user-error';
 import type { Override } from '../overrides';
 import type { ReviewItem } from '../review';
 import { moodleFeedbackPath, type Person, type Platform } from '../submissions/layouts';
 import type { Roster, Submission } from '../submissions/roster';
-import { UserError } from '../../../harness/user-error';
 import type { Gradebook } from './gradebook';
 import type { Row } from './platforms';
 
-export interface Joined {
+interface Joined {
   /** Whose mark each row takes. */
   owners: Map<Row, Submission>;
   review: ReviewItem[];

@@ -1,11 +1,11 @@
 import { stripVTControlCharacters } from 'node:util';
-import { failureInFull, learnerOutput, summaryLine } from '../../../harness/views/terminal';
 import { progressOf } from '../../../harness/course/progress';
+import { scoreOf } from '../../../harness/course/score';
 import { failedSpecs } from '../../../harness/course/verdict';
 import type { SpecResult } from '../../../harness/referee/results';
 import { paragraphs, printable, wrap } from '../../../harness/text';
-import { scoreOf } from '../../../harness/course/score';
 import { workingOut } from '../../../harness/views/steps';
+import { failureInFull, learnerOutput, summaryLine } from '../../../harness/views/terminal';
 import { type KataGrade, type StudentGrade, wasAttempted } from '../student';
 
 /** The failures worth reading: one that repeats an earlier one word for word is left out. */
@@ -20,7 +20,7 @@ function repeatsNote({ verdict }: KataGrade, shown: readonly SpecResult[]): stri
   return repeats > 0 && `${repeats} more failed in the same way as one above.`;
 }
 
-export function kataHeadline({ kata, verdict, score, maxScore }: KataGrade): string {
+function kataHeadline({ kata, verdict, score, maxScore }: KataGrade): string {
   const note = verdict.status === 'missing' ? '  no file was found' : '';
   return stripVTControlCharacters(
     `${summaryLine(kata, progressOf(verdict))}${note}  ${score}/${maxScore} points`,

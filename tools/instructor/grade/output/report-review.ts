@@ -1,11 +1,12 @@
 // Everything that a person should look at before the marks go out.
 import type { Status } from '../../../harness/course/verdict';
+import { viewLimits } from '../../../harness/limits';
 import { type Html, html } from '../../../harness/views/html';
 import type { ReviewItem } from '../review';
 import type { Grades } from '../student';
 import { addressOf, nameHtml } from './report-table';
 
-export interface Concern {
+interface Concern {
   heading: string;
   /** The students' places in the class, and the kata's in the assignment. */
   rows: number[];
@@ -14,9 +15,6 @@ export interface Concern {
   outsider?: string;
   text: string;
 }
-
-/** A longer list starts folded, so that it does not bury the others. */
-const maxUnfolded = 20;
 
 const headings: Record<ReviewItem['kind'], string> = {
   'no mark': 'Not graded',
@@ -84,7 +82,7 @@ function item({ rows, column, outsider, text }: Concern, { assignment, students 
 export function reviewView(concerns: readonly Concern[], grades: Grades): Html {
   const groups = [...new Set(concerns.map(({ heading }) => heading))].map((heading) => {
     const own = concerns.filter((concern) => concern.heading === heading);
-    return html`<details class="panel" ${own.length <= maxUnfolded && 'open'}>
+    return html`<details class="panel" ${own.length <= viewLimits.unfoldedConcerns && 'open'}>
       <summary>
         <h2>${heading} <span class="quiet">${own.length}</span></h2>
       </summary>

@@ -22,7 +22,7 @@ function partRows(part: PartScore): Html {
   const steps = part.steps.map(
     (step) =>
       html`<tr>
-        <td>${step.title ? `Step ${step.number}, ${step.title}` : 'All specs'}</td>
+        <td>${`Step ${step.number}, ${step.title}`}</td>
         <td>${step.passed}/${step.specs.length}</td>
         <td>${outOf(step)}</td>
       </tr>`,

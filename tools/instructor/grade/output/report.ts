@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { viewLimits } from '../../../harness/limits';
 import { plural } from '../../../harness/text';
 import { type Html, html } from '../../../harness/views/html';
 import { webPage } from '../../../harness/views/page';
@@ -10,7 +11,6 @@ import { type Share, studentView } from './report-student';
 import { classView } from './report-table';
 
 const title = 'Async Katas grades';
-const maxExamples = 15;
 
 export function overview({ students }: Grades): string {
   const count = plural(students.length, 'student');
@@ -56,7 +56,7 @@ export function reportHtml(grades: Grades): string {
     if (!places.has(key)) places.set(key, shared.push(draw().text) - 1);
     return html`<div data-shared="${places.get(key)}"></div>`;
   };
-  const specs = mostFailedSpecs(grades).slice(0, maxExamples);
+  const specs = mostFailedSpecs(grades).slice(0, viewLimits.mostFailedSpecs);
   const views = Object.fromEntries([
     ...grades.students.map(
       (each, row) => [`student-${row + 1}`, studentView(each, share).text] as const,

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { viewLimits } from '../../../harness/limits';
 import { indent, paragraphs, plural, printable, wrap } from '../../../harness/text';
 import { overridesFile } from '../overrides';
 import type { ReviewItem } from '../review';
@@ -9,7 +10,6 @@ import { mostFailedSpecs } from './most-failed';
 import { overview } from './report';
 
 const barWidth = 40;
-const maxLines = 10;
 
 /** A bar on a terminal. Elsewhere, a line for each tenth. */
 export function showProgress(done: number, total: number): void {
@@ -32,8 +32,11 @@ export function layoutLine({ platform, submissions }: Roster): string {
 
 /** The first few, each on a line of its own. */
 function listed(lines: readonly string[]): string {
-  const more = lines.length > maxLines ? [`and ${lines.length - maxLines} more`] : [];
-  const shown = [...lines.slice(0, maxLines), ...more];
+  const more =
+    lines.length > viewLimits.listedNotes
+      ? [`and ${lines.length - viewLimits.listedNotes} more`]
+      : [];
+  const shown = [...lines.slice(0, viewLimits.listedNotes), ...more];
   return indent(shown.map((line) => wrap(line.replaceAll('\n', ' '), '  ')).join('\n'));
 }
 

@@ -65,7 +65,7 @@ async function findFiles({ submission, notes, branches }: Work, opener: Opener):
     const path = [...parents, item.name].join('/');
     if (!isFolder(item) && !isContainer(item)) {
       const named = kataFile((parents.length === 0 && upload.fileName) || item.name);
-      // A kata in its place that this copy does not have, as in an autograder, is no other's.
+      // An autograder may lack some katas. A file in such a kata's folder answers no other kata.
       const ownFolder = /(?:^|\/)(\d\d-([a-z-]+))\/\2(\.test)?\.ts$/.exec(path);
       if (!ownFolder || ownFolder[2] === named?.kata.slug) {
         found.push({ path, file: item, named, upload, setAsideIn });

@@ -44,7 +44,7 @@ async function handInName(items: Item[]): Promise<string | undefined> {
     const { name } = JSON.parse(await textOf(file)) as { name: string };
     return shorten(name.replace(/\s+/g, ' ').trim().normalize(), nameLimits.characters);
   } catch {
-    // The archive's own name will do.
+    // With no readable name inside, the archive's own name is used.
     return undefined;
   }
 }

@@ -1,0 +1,155 @@
+// Places in the answer for a failure to point at. They are known only in a spec's second run.
+import { executionAsyncResource } from 'node:async_hooks';
+import type { Recorder } from '../../tools/harness/trace/recorder';
+import type { Act } from '../../tools/harness/trace/syntax';
+import type { Where } from '../../tools/harness/trace/tracing';
+import { attempt } from './attempt';
+import type { FakeClock } from './clock';
+
+/**
+ * This moment, for a rule to point at later: the learner's line that is running or, if none is, the
+ * awaits at which their calls are paused. It is undefined until a failed spec is run again.
+ */
+export function here(): Where | undefined {
+  return attempt().tracing?.here();
+}
+
+/** Like `here`, but the await that the learner's code reached last, whether or not it is over. */
+export function lastAwait(): Where | undefined {
+  return attempt().tracing?.lastAwait();
+}
+
+/** Like `here`, with what led there: the last change to a variable, or the last `if`. */
+export function hereAfter(act: Act): Where | undefined {
+  return attempt().tracing?.hereAfter(act);
+}
+
+/** Whether this is the second run of a spec, with probes in the answer. */
+export function isProbed(): boolean {
+  return attempt().tracing !== undefined;
+}
+
+/** An event for the trace, too small to have a row on the timeline. */
+export function tell(words: () => string): void {
+  attempt().onEvent?.(words());
+}
+
+/**
+ * A place or, of several, the first line of each, under a sentence that says what they have to do
+ * with the failure. Places that are not known are left out.
+ */
+export function introduced(lead: string, ...places: (Where | undefined)[]): Where | undefined {
+  const { tracing } = attempt();
+  const spots = places.flatMap((place) => (place && tracing?.spotOf(place)) ?? []);
+  const lines = spots.flatMap(({ lines }) => (spots.length > 1 ? lines.slice(0, 1) : lines));
+  if (lines.length === 0) return undefined;
+  return { step: Math.max(...spots.map(({ step }) => step)), lead, lines: [...new Set(lines)] };
+}
+
+/** Inside a fake: the line that called it or, if a promise did, the `.then` that it was given to. */
+export function callingLine(): Where | undefined {
+  const now = here();
+  const { tracing } = attempt();
+  if (!now || !tracing || tracing.recorder.stack.length > 0) return now;
+  const { lines } = tracing.spotOf(executionAsyncResource());
+  return { ...tracing.spotOf(now), lead: 'Your code asked for that here:', lines };
+}
+
+/** The line that set the oldest of the answer's timers that are still to fire. */
+export function pendingTimer(): Where | undefined {
+  const [timer] = attempt().timers.pending.values();
+  return timer?.origin;
+}
+
+/** Inside a fake that the stub's own code calls: the learner's line that called that code. */
+export function outerLine(lead: string): Where | undefined {
+  return shownAt(lead, ({ stack }) => stack.at(-2)?.site.line);
+}
+
+/** The await that the running code last came back from. */
+export function lastResumed(): Where | undefined {
+  return shownAt(
+    'Your code had last resumed here:',
+    ({ steps }) => steps.findLast(({ kind }) => kind === 'resume')?.line,
+  );
+}
+
+/** This moment, shown at a line that is picked from the record. With none, it is `here()`. */
+function shownAt(
+  lead: string,
+  pick: (recorder: Recorder) => number | undefined,
+): Where | undefined {
+  const [spot, { tracing }] = [here(), attempt()];
+  const line = spot && tracing && pick(tracing.recorder);
+  return line ? { ...(spot as object), lead, lines: [line] } : spot;
+}
+
+/** The statement that the answer runs next, such as the one that takes up a value just given. */
+export function nextStatement(lead: string): Where | undefined {
+  return inNextRun(lead, 0);
+}
+
+/** The last statement that the answer runs from now until it waits again, such as a hand-over. */
+export function endOfNextRun(lead: string): Where | undefined {
+  return inNextRun(lead, -1);
+}
+
+/** Those steps are still to come, so the line is looked up only when it is shown. */
+function inNextRun(lead: string, position: number): Where | undefined {
+  const recorder = attempt().tracing?.recorder;
+  if (!recorder?.isOn) return undefined;
+  const step = recorder.count;
+  return {
+    lead,
+    step,
+    get lines(): number[] {
+      const lines: number[] = [];
+      for (const { kind, line, call = 0 } of recorder.steps.slice(
+        Math.max(0, step - recorder.dropped),
+      )) {
+        if (kind === 'statement' && line) lines.push(line);
+        const isNewRun = kind === 'call' && recorder.calls[call].parent === undefined;
+        if (lines.length > 0 && (isNewRun || /pause|resume|event/.test(kind))) break;
+      }
+      return lines.slice(position).slice(0, 1);
+    },
+  };
+}
+
+export interface Readings {
+  /** Each reading of the clock, oldest first. */
+  all: Where[];
+  /** The first call of `now` without its clock. */
+  detached?: Where;
+}
+
+/** Notes where the answer reads this clock. */
+export function readingsOf(clock: FakeClock): Readings {
+  const readings: Readings = { all: [] };
+  if (!isProbed()) return readings;
+  const { now } = clock;
+  Object.assign(clock, {
+    now(this: unknown): number {
+      const where = here();
+      if (where) readings.all.push(where);
+      if (this !== clock) readings.detached ??= where;
+      return now.call(this);
+    },
+  });
+  return readings;
+}
+
+/** Notes the line that first changes something of the caller's. */
+export class Changes {
+  where: Where | undefined;
+
+  /** What to give the answer in place of `value`. */
+  watch<T extends object>(value: T): T {
+    if (!isProbed()) return value;
+    const note = (): unknown => (this.where ??= introduced('Your code changed it here:', here()));
+    return new Proxy(value, {
+      defineProperty: (...args) => (note(), Reflect.defineProperty(...args)),
+      deleteProperty: (...args) => (note(), Reflect.deleteProperty(...args)),
+    });
+  }
+}
