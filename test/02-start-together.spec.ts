@@ -2,7 +2,7 @@ import { beforeEach, describe, expect, jest, test } from '@jest/globals';
 import { errorsOfEachKind } from './scenarios/errors';
 import { workFor } from './scenarios/fake-work';
 import { sharedWork } from './scenarios/lookalikes';
-import { expectEachCallAfresh } from './scenarios/repeated-calls';
+import { expectEachCallAfresh, expectEmptyListsApart } from './scenarios/repeated-calls';
 import {
   briefing,
   expectContractKept,
@@ -318,6 +318,7 @@ describe('step 3, fine print', () => {
       const { call } = await runAll();
 
       expectThat(resultOf(call), 'With no requests there are no answers.').toEqual([]);
+      await expectEmptyListsApart(async () => resultOf((await runAll()).call));
     });
 
     test("leaves the caller's array unchanged, and no timer behind", async () => {

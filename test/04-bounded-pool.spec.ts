@@ -10,7 +10,7 @@ import {
 import { errorsOfEachKind } from './scenarios/errors';
 import { workFor } from './scenarios/fake-work';
 import { sharedWork } from './scenarios/lookalikes';
-import { expectEachCallAfresh } from './scenarios/repeated-calls';
+import { expectEachCallAfresh, expectEmptyListsApart } from './scenarios/repeated-calls';
 import {
   allLists,
   allOrders,
@@ -221,6 +221,7 @@ describe('step 3, fine print', () => {
     const { call } = await pool([], 2);
 
     expectThat(resultOf(call), 'With no tasks there are no results.').toEqual([]);
+    await expectEmptyListsApart(async () => resultOf((await pool([], 2)).call));
   });
 
   test('starts every task at once when the limit is huge, or Infinity', async () => {

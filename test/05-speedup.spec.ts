@@ -3,6 +3,7 @@ import { beforeEach, describe, expect, jest, test } from '@jest/globals';
 import type { Runner, Task, Timing } from 'katas/05-speedup/speedup';
 import { errorsOfEachKind } from './scenarios/errors';
 import { workFor } from './scenarios/fake-work';
+import { expectEmptyListsApart } from './scenarios/repeated-calls';
 import {
   clockFrom,
   handClock,
@@ -284,6 +285,7 @@ describe('step 3, fine print', () => {
       expectTiming(batch, { taskMs: [], sumMs: 0 }, 'With no tasks there are no times to add.');
       expectTiming(batch, { meanMs: 0 }, '0 / 0 is NaN, so this needs a case of its own.');
       expectTiming(batch, { wallMs: 5 }, 'run is called and timed even with no tasks.');
+      await expectEmptyListsApart(async () => resultOf((await measure([])).call).taskMs);
     });
 
     test('counts work that is done before the first await', async () => {

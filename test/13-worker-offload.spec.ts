@@ -326,7 +326,7 @@ describe('step 4, fine print', () => {
   });
 
   test('aborts two calls as they start, and leaves another alone', async () => {
-    const { aborted, call, pausedAt } = await severalCalls();
+    const { aborted, call, pausedAt, timesEnded } = await severalCalls();
 
     for (const [index, each] of aborted.entries()) {
       const missed = `Call ${'AB'[index]} should fail with the signal's reason, which is null.\nIt ${endingOf(each)}`;
@@ -345,6 +345,11 @@ describe('step 4, fine print', () => {
       call.status === 'resolved' || misreadsResult(call),
       `Nothing aborted call C, but it ${endingOf(call)}\n\nDoes each call keep its worker in a variable of its own?`,
       'shared state',
+    );
+    rule(
+      timesEnded <= 1,
+      'Calls A and B were aborted as they began, but their work still ran to its end. terminate() works on a thread that is not online yet. Is it called on every abort?',
+      pausedAt,
     );
   });
 

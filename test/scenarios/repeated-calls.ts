@@ -100,3 +100,13 @@ async function expectRetriesAfresh({ startsAfter, prepare, resultFor }: Repeat):
     expectThat(resultOf(call, cause), cause, 'shared state').toEqual(resultFor(index + 1));
   }
 }
+
+/** What one caller does to its empty list must not show in the next caller's. */
+export async function expectEmptyListsApart(listOf: () => Promise<unknown>): Promise<void> {
+  const [first, second] = [await listOf(), await listOf()];
+  rule(
+    first !== second,
+    'Two calls gave the very same empty array, so what one caller adds to it, the other gets. Make a new one each time.',
+    'shared state',
+  );
+}

@@ -44,6 +44,8 @@ interface HeldPlan extends Plan {
 
 interface Held {
   hasBegun: Int32Array;
+  /** Counts the times that the work has run to its end. */
+  endings: Int32Array;
   mayEnd: Int32Array;
   result: unknown;
 }
@@ -57,12 +59,13 @@ export function exitWith(code: number): string {
 }
 
 /** Stands for a long computation: it holds its thread until the main thread lets it go. */
-function holdThread({ hasBegun, mayEnd, result }: Held): unknown {
+function holdThread({ hasBegun, mayEnd, endings, result }: Held): unknown {
   const { __waitFor } = globalThis as { __waitFor?: (flag: Int32Array) => void };
   if (!__waitFor) return 'ran on the main thread';
   if (!ArrayBuffer.isView(hasBegun)) return 'got a changed input';
   Atomics.store(hasBegun, 0, 1);
   __waitFor(mayEnd);
+  Atomics.add(endings, 0, 1);
   return result;
 }
 
@@ -124,9 +127,9 @@ export async function runHeldWork(
   runInWorker: RunInWorker,
   plan: HeldPlan,
   controller: AbortController = newCaller(),
-): Promise<Run & { ranToItsEnd: boolean }> {
+): Promise<Run & { ranToItsEnd: boolean; timesEnded: number }> {
   const { signal } = controller;
-  const [hasBegun, mayEnd] = [sharedFlag(), sharedFlag()];
+  const [hasBegun, mayEnd, endings] = [sharedFlag(), sharedFlag(), sharedFlag()];
   let turn = 0;
   let bar: Row | undefined;
   let ranToItsEnd = false;
@@ -150,9 +153,9 @@ export async function runHeldWork(
   }, 1);
   try {
     const result = 'result' in plan ? plan.result : 'let go';
-    const input = Object.assign(plan.input ?? {}, { hasBegun, mayEnd, result });
+    const input = Object.assign(plan.input ?? {}, { hasBegun, mayEnd, endings, result });
     const played = await playCall(() => runInWorker(holdThread, input, signal), plan);
-    return { ...played, signal, timeline, ranToItsEnd };
+    return { ...played, signal, timeline, ranToItsEnd, timesEnded: Atomics.load(endings, 0) };
   } finally {
     clearInterval(ticker);
   }
