@@ -22,6 +22,7 @@ import {
   expectNothingLeft,
   expectThat,
   ifItFails,
+  isSameList,
   loadAnswer,
   observe,
   play,
@@ -30,6 +31,7 @@ import {
   type Row,
   rule,
   schedules,
+  show,
   type Thing,
   virtualClock,
 } from './support';
@@ -254,7 +256,7 @@ describe('step 2, abort', () => {
   });
 
   test('finishes the job once the save has begun', async () => {
-    expectFinished(await job({ save: 40, abort: { at: 30 } }));
+    expectFinished(await job({ reads: [atOnce], save: 40, abort: { at: 30 } }));
     expectFinished(await job({ notify: 40, abort: { at: 45 } }));
   });
 });
@@ -273,7 +275,7 @@ describe('step 3, deadline, failure', () => {
 
     expectStopped(await job({ reads: [30], lines, deadlineMs: 50, movesTimers: true }));
     expectFinished(await job({ save: 40, deadlineMs: 30 }));
-    expectFinished(await job({ notify: 40, deadlineMs: 45 }));
+    expectFinished(await job({ reads: [atOnce], notify: 40, deadlineMs: 35 }));
   });
 
   test('stops the other reads when one fails', async () => {
@@ -311,11 +313,11 @@ describe('step 3, deadline, failure', () => {
 
 describe('step 4, fine print', () => {
   test('passes on a failure of the save or the notice', async () => {
-    const unsaved = await job({ save: { ms: 10, fails: diskError } });
+    const unsaved = await job({ reads: [atOnce], save: { ms: 10, fails: diskError } });
     expectFailure(unsaved.call, diskError, 'The save failed. Is it awaited?');
     rule(unsaved.notices.length === 0, 'The save failed, so there is nothing to announce.');
 
-    const unsent = await job({ notify: { ms: 10, fails: diskError } });
+    const unsent = await job({ reads: [atOnce], notify: { ms: 10, fails: diskError } });
     expectFailure(unsent.call, diskError, 'The notice failed. Is it awaited?');
   });
 
@@ -336,12 +338,16 @@ describe('step 4, fine print', () => {
         'shared state',
       );
       expectCounts(Object.assign(other, { call }), other.keywords, whyShared);
-      expectThat(stopped.started, whyShared, 'shared state').toEqual([...'ABC']);
+      rule(
+        isSameList(stopped.started, [...'ABC']),
+        () =>
+          `The aborted job should read A, B and C. It read ${show(stopped.started)}.\n\n${whyShared}`,
+        'shared state',
+      );
       rule(!other.slots.idle, `A read waited, though its job had a free slot. ${whyShared}`);
     }
-  });
 
-  test('keeps two jobs apart when both pause in the same stage', async () => {
+    // These two pause in each stage together.
     const plan = { reads: [10], save: 10, notify: 10 };
     const first = new Job({ ...plan, lines: [linesOf(3, 30)], sliceMs: 20 });
     const second = new Job({ ...plan, lines: [linesOf(7, 4)] }, 'summary-8');
@@ -354,11 +360,13 @@ describe('step 4, fine print', () => {
       [first, firstCall],
       [second, run.call],
     ] as const) {
-      expectThat(
-        [resultOf(call, whyShared), ...notices.map((notice) => notice.id)],
-        `Those are one job's result and notices. ${whyShared}`,
+      const ids = [resultOf(call, whyShared), ...notices.map((notice) => notice.id)];
+      rule(
+        isSameList(ids, [id, id]),
+        () =>
+          `One job's result and notice should both be ${show(id)}. They are ${show(ids)}.\n\n${whyShared}`,
         'shared state',
-      ).toEqual([id, id]);
+      );
     }
     expectNoLongSlice(run);
     expectNoShortSlice(run);
@@ -438,7 +446,11 @@ describe('step 4, fine print', () => {
       { reads: Array<ServicePlan>(10).fill({ ms: 10, microtasks: 0 }), maxReads: 9, isDeaf: true },
       // Several reads end in one turn, with several waiting.
       { reads: Array<ServicePlan>(6).fill({ ms: 10, microtasks: 0 }), maxReads: 3 },
-      { lines: [[12, 1, 12, ...linesOf(7, 1)], linesOf(3, 3)], sliceMs: 5 },
+      {
+        reads: [atOnce, atOnce],
+        lines: [[12, 1, 12, ...linesOf(7, 1)], linesOf(3, 3)],
+        sliceMs: 5,
+      },
       { lines: [[1, 12, 12, 2, 2, 2], linesOf(9, 3)], sliceMs: 20 },
     ];
     for (const plan of plans) expectContractKept(await job(plan));
@@ -460,8 +472,8 @@ describe('step 4, fine print', () => {
       },
       { reads: [atOnce], save: { ms: 0, throws: diskError } },
       { reads: [atOnce], notify: { ms: 0, throws: diskError } },
-      { save: { ms: 40, fails: diskError }, abort: { at: 30 } },
-      { notify: { ms: 40, fails: diskError }, deadlineMs: 45 },
+      { reads: [atOnce], save: { ms: 40, fails: diskError }, abort: { at: 30 } },
+      { reads: [atOnce], notify: { ms: 40, fails: diskError }, deadlineMs: 35 },
       { abort: { at: 5 }, reason: null },
       // These errors can come from other work, while this job has not been stopped.
       { reads: [30, { ms: 10, fails: new DOMException('the disk gave up', 'AbortError') }] },
@@ -475,11 +487,11 @@ describe('step 4, fine print', () => {
       return true;
     };
     expectContractKept(await job({ reads: [30, failure, 10] }));
-    expectContractKept(await job({ lines: [linesOf(9, 4)], isKeyword }));
+    expectContractKept(await job({ reads: [atOnce], lines: [linesOf(9, 4)], isKeyword }));
     // The line that throws is the first and the last.
     expectContractKept(await job({ reads: [atOnce], texts: ['notes'], isKeyword }));
-    expectContractKept(await job({ save: failure }));
-    expectContractKept(await job({ notify: failure }));
+    expectContractKept(await job({ reads: [atOnce], save: failure }));
+    expectContractKept(await job({ reads: [atOnce], notify: failure }));
   });
 
   test('keeps the contract whenever the abort or the deadline comes', async () => {
@@ -489,10 +501,10 @@ describe('step 4, fine print', () => {
       { reads, deadlineMs: 35, isDeaf: true },
       { reads, abort: { after: 'read A is called', microtasks: 0 } },
       { reads, maxReads: 8, abort: { after: 'read B is called', microtasks: 0 } },
-      { lines, abort: { after: 'the line "aa"', microtasks: 0 } },
-      { lines, abort: { afterSlice: 3 }, save: 10 },
-      { abort: { after: 'save is called', microtasks: 0 }, save: 10 },
-      { abort: { after: 'save ends', microtasks: 0 }, save: 10 },
+      { reads: [atOnce, atOnce], lines, abort: { after: 'the line "aa"', microtasks: 0 } },
+      { reads: [atOnce, 10], lines, abort: { afterSlice: 3 }, save: 10 },
+      { reads: [atOnce], abort: { after: 'save is called', microtasks: 0 }, save: 10 },
+      { reads: [atOnce], abort: { after: 'save ends', microtasks: 0 }, save: 10 },
     ];
     for (const plan of plans) expectContractKept(await job(plan));
 

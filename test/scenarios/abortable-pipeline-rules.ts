@@ -3,6 +3,7 @@ import {
   expectFailure,
   expectNothingLeft,
   introduced,
+  isProbed,
   resultOf,
   rule,
   show,
@@ -15,7 +16,8 @@ export function callOf(run: PipelineRun, step: Step): StepCall | undefined {
 }
 
 export function lineOf(run: PipelineRun, step: Step | undefined): Where | undefined {
-  return step && introduced(`${step} was called here:`, callOf(run, step)?.lines.call);
+  if (!step || !isProbed()) return undefined;
+  return introduced(`${step} was called here:`, callOf(run, step)?.lines.call);
 }
 
 /** The run must have got as far as this step. */
@@ -32,7 +34,8 @@ export function expectStepsInTurn(run: PipelineRun): void {
   for (const [index, { step, overlaps, lines }] of calls.entries()) {
     rule(
       !overlaps,
-      `${step} was called while ${overlaps} was still running. Is ${overlaps} awaited to its end?`,
+      () =>
+        `${step} was called while ${overlaps} was still running. Is ${overlaps} awaited to its end?`,
       lineOf(run, overlaps),
     );
     if (step === 'close') continue;
@@ -44,7 +47,8 @@ export function expectStepsInTurn(run: PipelineRun): void {
     );
     rule(
       !calls[index - 1]?.failure,
-      `${step} was called after ${names[index - 1]} had failed. Is that failure caught and dropped?`,
+      () =>
+        `${step} was called after ${names[index - 1]} had failed. Is that failure caught and dropped?`,
       lineOf(run, names[index - 1]),
     );
   }

@@ -5,6 +5,7 @@ import {
   atMoment,
   callingLine,
   here,
+  isProbed,
   isSameList,
   lastAwait,
   type Moment as Instant,
@@ -14,10 +15,10 @@ import {
   plural,
   promiseForAnswer,
   show,
-  Timeline,
   type Where,
 } from '../support';
 import { perform } from './fake-work';
+import { PlanTimeline } from './plan-timeline';
 
 type Kata = typeof import('katas/06-abortable-pipeline/abortable-pipeline');
 
@@ -110,21 +111,31 @@ function titleOf(plan: Plan): string {
   return events.join('; ') || 'no failure and no cancellation';
 }
 
+const onRead = Symbol('onRead');
+
+/** All watched signals share their getters: a new one for each would make every access slow. */
+interface Watched {
+  [onRead]: () => void;
+}
+
+const signalGetters = ['aborted', 'reason', 'throwIfAborted'].map((name) => ({
+  name,
+  get(this: Watched): unknown {
+    this[onRead]();
+    return Reflect.get(AbortSignal.prototype, name, this);
+  },
+}));
+
 /** Reports each reading of a signal, so that an abort can land just after one. */
-function watchReadings(signal: AbortSignal, onRead: () => void): void {
-  if (Object.hasOwn(signal, 'aborted')) return;
-  const read = (name: string): unknown => {
-    onRead();
-    return Reflect.get(AbortSignal.prototype, name, signal);
-  };
-  for (const name of ['aborted', 'reason', 'throwIfAborted']) {
-    Object.defineProperty(signal, name, { get: () => read(name) });
-  }
+function watchReadings(signal: AbortSignal, report: () => void): void {
+  if (onRead in signal) return;
+  Object.assign(signal, { [onRead]: report });
+  for (const { name, get } of signalGetters) Object.defineProperty(signal, name, { get });
 }
 
 /** Runs the pipeline on a fake job, and records what it did with it. */
 export async function runJob(kata: Kata, plan: Plan): Promise<PipelineRun> {
-  const timeline = new Timeline(titleOf(plan));
+  const timeline = new PlanTimeline(() => titleOf(plan));
   const { ms = 10, lag = 0, fails = {} } = plan;
   const { resource, result, reason } = {
     resource: { file: 'notes.md' },
@@ -167,6 +178,7 @@ export async function runJob(kata: Kata, plan: Plan): Promise<PipelineRun> {
   }
 
   function reach(moment: Moment, kinds: readonly Cancellation[] = cancellations): void {
+    if (moment !== plan.abort && moment !== plan.dispose) return;
     for (const how of kinds.filter((kind) => plan[kind] === moment)) {
       if (lag === 'nextTick') process.nextTick(cancel, how);
       else if (typeof lag === 'object') atMoment(lag, () => cancel(how));
@@ -189,7 +201,7 @@ export async function runJob(kata: Kata, plan: Plan): Promise<PipelineRun> {
         overlaps: running()?.step,
         follows: landed.at(0),
         checks: { ...checks },
-        lines: { ...lastChecks, call: callingLine(), await: lastAwait() },
+        lines: isProbed() ? { ...lastChecks, call: callingLine(), await: lastAwait() } : {},
       };
       calls.push(call);
       if (step !== 'commit' && landed.length === 0) inspectSignal();
@@ -242,11 +254,10 @@ export async function runJob(kata: Kata, plan: Plan): Promise<PipelineRun> {
     close: fake('close'),
   } as Job<unknown, unknown>;
   watchReadings(signal, () => noteCheck('abort'));
-  const contents = (): unknown[] => [
-    ...Reflect.ownKeys(job).map((key): unknown => key === 'disposed' || Reflect.get(job, key)),
-    ...Object.getOwnPropertyNames(signal),
-    Object.isExtensible(job),
-  ];
+  const contents = (): unknown[] =>
+    Reflect.ownKeys(job)
+      .map((key): unknown => key === 'disposed' || Reflect.get(job, key))
+      .concat(Object.getOwnPropertyNames(signal), Object.isExtensible(job));
   const before = contents();
 
   reach('before the call');

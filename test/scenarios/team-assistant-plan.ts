@@ -56,9 +56,9 @@ export function namesOf({ names, reads, texts, lines }: Plan): string[] {
 }
 
 /** Every line is a word of its own, so that `isKeyword` can tell which line is being counted. */
-export function documentsOf(plan: Plan): Line[][] {
+export function documentsOf(plan: Plan, names: string[] = namesOf(plan)): Line[][] {
   if (plan.texts) return [];
-  return namesOf(plan).map((_, index) => {
+  return names.map((_, index) => {
     const costs = plan.lines?.[index] ?? [0];
     return costs.map((ms, line) => ({
       word: nameOf(index)

@@ -48,7 +48,8 @@ export class SliceRecorder {
     }
     this.#loopCount = loopCount;
     const { slice, row } = (this.#current ??= this.#begin());
-    Object.assign(slice, { msBeforeLastLine: slice.ms, ms: slice.ms + ms });
+    slice.msBeforeLastLine = slice.ms;
+    slice.ms += ms;
     slice.lines.await = lastAwait();
     slice.lines.count = outerLine('The lines were counted from here:');
     slice.endsDocument ||= endsDocument;

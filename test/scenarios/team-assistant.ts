@@ -8,6 +8,7 @@ import {
   FakeClock,
   here,
   introduced,
+  isProbed,
   lastResumed,
   lend,
   newCaller,
@@ -16,10 +17,11 @@ import {
   promiseForAnswer,
   show,
   Slots,
-  Timeline,
+  type Timeline,
   type Where,
 } from '../support';
 import { toWork } from './fake-work';
+import { PlanTimeline } from './plan-timeline';
 import {
   atOnce,
   documentsOf,
@@ -57,7 +59,7 @@ export class Job {
   readonly clock = new FakeClock();
   readonly timeline: Timeline;
   /** What the documents hold, unless the plan has `texts`. */
-  readonly keywords: Counts;
+  readonly keywords: Counts = new Map();
 
   readonly started: string[] = [];
   readonly slots: Slots;
@@ -77,7 +79,7 @@ export class Job {
   endOfWork = 0;
 
   readonly #texts: string[];
-  readonly #lines: Map<string, Line>;
+  readonly #lines = new Map<string, Line>();
   readonly #recorder: SliceRecorder;
   readonly #running = new Map<string, AbortSignal | undefined>();
   /** For each document, how many of its lines are still to be counted, in whatever order. */
@@ -97,18 +99,23 @@ export class Job {
     readonly plan: Plan,
     readonly id: string = plan.id ?? 'summary-7',
   ) {
-    const documents = documentsOf(plan);
     this.limits = limitsOf(plan);
     this.names = namesOf(plan);
+    const documents = documentsOf(plan, this.names);
     ({ given: this.given, isIntact: this.isInputIntact } = lend(this.names));
     this.#linesLeft = documents.map((lines) => lines.length);
     this.#texts = plan.texts ?? documents.map((lines) => lines.map(({ word }) => word).join('\n'));
-    this.#lines = new Map(documents.flat().map((line) => [line.word, line]));
-    this.keywords = new Map(documents.flat().map(({ word }) => [word, 1]));
-    this.timeline = new Timeline(titleOf(plan), () => this.clock.now());
-    this.slots = new Slots(this.timeline, this.limits.maxReads, () =>
-      this.stops.length > 0 ? [] : this.names.slice(this.started.length),
+    for (const lines of documents) {
+      for (const line of lines) {
+        this.#lines.set(line.word, line);
+        this.keywords.set(line.word, 1);
+      }
+    }
+    this.timeline = new PlanTimeline(
+      () => titleOf(plan),
+      () => this.clock.now(),
     );
+    this.slots = new Slots(this.timeline, this.limits.maxReads, () => this.#waiting());
     this.#recorder = new SliceRecorder(this.timeline, {
       onBegin: () => {
         if (this.#isStopTurnOver) {
@@ -137,6 +144,10 @@ export class Job {
     return answer(this.given, this.services, this.limits, this.controller.signal);
   }
 
+  #waiting(): string[] {
+    return this.stops.length > 0 ? [] : this.names.slice(this.started.length);
+  }
+
   #read(name: string, given: unknown): Promise<string> {
     const signal = given instanceof AbortSignal ? given : undefined;
     const index = this.names.indexOf(name);
@@ -150,7 +161,9 @@ export class Job {
     return this.#perform(label, work, this.plan.isDeaf ? undefined : signal, (failures) => {
       this.#running.delete(label);
       for (const reason of failures) this.#noteFailure(reason);
-      this.slots.free();
+      // With no read waiting, no slot can stand idle, so there is no need to look after this turn.
+      if (this.#waiting().length > 0) this.slots.free();
+      else this.slots.running--;
       return this.#texts[index];
     });
   }
@@ -164,8 +177,10 @@ export class Job {
       else this.clock.advance(ms);
     });
     this.endOfWork = this.timeline.now();
-    this.#announce(`the line "${word}"`);
-    if (this.#linesLeft.every((count) => count === 0)) this.#announce('the last line');
+    if (this.plan.abort) {
+      this.#announce(`the line "${word}"`);
+      if (this.#linesLeft.every((count) => count === 0)) this.#announce('the last line');
+    }
     try {
       return this.plan.isKeyword?.(word) ?? true;
     } catch (reason) {
@@ -214,11 +229,12 @@ export class Job {
   ): Promise<T> {
     const work = toWork(plan);
     const row = this.timeline.begin(label);
-    this.lines.set(label, introduced(`${label.split(' ')[0]} was called here:`, here()));
+    if (isProbed())
+      this.lines.set(label, introduced(`${label.split(' ')[0]} was called here:`, here()));
     this.#announce(`${label} is called`);
     const end = (failures: unknown[]): T => {
       this.timeline.end(row, failures.length > 0);
-      this.endOfWork = this.timeline.now();
+      this.endOfWork = row.end as number;
       return onEnd(failures);
     };
     if ('throws' in work) {
@@ -229,7 +245,7 @@ export class Job {
       const { ms, microtasks } = work;
       const finish = (): void => {
         if (row.end !== undefined) return;
-        signal?.removeEventListener('abort', giveUp);
+        if (work !== atOnce) signal?.removeEventListener('abort', giveUp);
         if (microtasks !== undefined && work !== atOnce) row.note = `in microtask ${microtasks}`;
         const result = end('fails' in work ? [work.fails] : []);
         if ('fails' in work) reject(work.fails);
@@ -244,9 +260,9 @@ export class Job {
         reject(readAborted);
       };
       if (signal?.aborted) giveUp();
+      else if (work === atOnce) finish();
       else signal?.addEventListener('abort', giveUp, { once: true });
-      if (work === atOnce) finish();
-      else if (microtasks !== undefined) atMoment({ ms, microtasks }, finish);
+      if (work !== atOnce && microtasks !== undefined) atMoment({ ms, microtasks }, finish);
     });
   }
 

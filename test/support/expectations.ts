@@ -130,10 +130,8 @@ export function newCaller(): AbortController {
     if (!notes.added.has(listener)) notes.miss ??= { where: here() };
     EventTarget.prototype.removeEventListener.call(signal, type, listener, options);
   };
-  Object.defineProperties(signal, {
-    addEventListener: { value: add },
-    removeEventListener: { value: remove },
-  });
+  signal.addEventListener = add;
+  signal.removeEventListener = remove;
   return controller;
 }
 
