@@ -120,7 +120,7 @@ interface Watched {
 
 const signalGetters = ['aborted', 'reason', 'throwIfAborted'].map((name) => ({
   name,
-  get(this: Watched): unknown {
+  get: function (this: Watched): unknown {
     this[onRead]();
     return Reflect.get(AbortSignal.prototype, name, this);
   },

@@ -229,8 +229,9 @@ export class Job {
   ): Promise<T> {
     const work = toWork(plan);
     const row = this.timeline.begin(label);
-    if (isProbed())
+    if (isProbed()) {
       this.lines.set(label, introduced(`${label.split(' ')[0]} was called here:`, here()));
+    }
     this.#announce(`${label} is called`);
     const end = (failures: unknown[]): T => {
       this.timeline.end(row, failures.length > 0);
