@@ -14,6 +14,7 @@ import {
   endingOf,
   expectFailure,
   expectNothingLeft,
+  expectThat,
   falsyValues,
   lastAwait,
   loadAnswer,
@@ -350,6 +351,33 @@ describe('step 4, fine print', () => {
       timesEnded <= 1,
       'Calls A and B were aborted as they began, but their work still ran to its end. terminate() works on a thread that is not online yet. Is it called on every abort?',
       pausedAt,
+    );
+  });
+
+  test('still hears an abort after another call on its signal has ended', async () => {
+    let quick!: Outcome<unknown>;
+    let turnsWaited = 0;
+    const { call, ranToItsEnd, waitedAt } = await runHeldWork(
+      (work, input, signal) => {
+        quick = observe(() => kata.runInWorker(() => null, 0, signal), 'quick call');
+        return kata.runInWorker(work, input, signal);
+      },
+      {
+        title: 'Two calls share a signal. The quick one ends, and then the signal aborts.',
+        label: 'slow call',
+        turns: 20,
+        abortWith: userLeft,
+        // A thread starts in far fewer turns. If the quick call is stuck, the slow one must still end.
+        isReady: () => quick.status !== 'pending' || ++turnsWaited > 3000,
+        ifStuck: notAlone,
+      },
+    );
+
+    expectThat(resultOf(quick), 'The quick work returned null. Pass it on as it is.').toBe(null);
+    rule(
+      !ranToItsEnd && call.reason === userLeft,
+      `The abort should stop the slow call. It ${endingOf(call)}\n\nDid the quick call remove a listener that the slow one needed too?`,
+      waitedAt,
     );
   });
 

@@ -37,6 +37,8 @@ interface HeldPlan extends Plan {
   /** What the work returns when it is let go. By default, the words "let go". */
   result?: unknown;
   abortWith?: Error;
+  /** No turn is counted until this holds. */
+  isReady?: () => boolean;
   label?: string;
   /** The object to fill in as the input, so that a later call can be given the same one. */
   input?: object;
@@ -139,6 +141,7 @@ export async function runHeldWork(
     if (Atomics.load(hasBegun, 0) === 0 || bar?.end !== undefined) return;
     bar ??= timeline.begin('the work');
     if (threads().running === 0) return timeline.end(bar, true);
+    if (plan.isReady?.() === false) return;
     turn++;
     if (turn === 2 && plan.abortWith) {
       timeline.mark('abort');
