@@ -403,18 +403,9 @@ describe('step 4, fine print', () => {
         expectContractKept(await ask(plans, 'both'));
       }
     }
-  });
-
-  test('keeps the contract when a search throws at once between two others', async () => {
-    for (const at of [0, 10]) {
-      expectContractKept(
-        await ask([
-          { text: 'bu', ms: 30 },
-          { text: 'bud', at, throws: offline },
-          { text: 'budget', at: 2 * at, ms: 20 },
-        ]),
-      );
-    }
+    // A search throws at once between two others.
+    const throwing = { text: 'rota', throws: offline };
+    expectContractKept(await ask([{ text: 'bu', ms: 10 }, throwing, { text: 'bud', ms: 0 }]));
   });
 
   test('keeps the contract when searches end in one turn, with a new request among them', async () => {

@@ -120,7 +120,7 @@ interface Watched {
 
 const signalGetters = ['aborted', 'reason', 'throwIfAborted'].map((name) => ({
   name,
-  get: function (this: Watched): unknown {
+  get(this: Watched): unknown {
     this[onRead]();
     return Reflect.get(AbortSignal.prototype, name, this);
   },
@@ -130,7 +130,7 @@ const signalGetters = ['aborted', 'reason', 'throwIfAborted'].map((name) => ({
 function watchReadings(signal: AbortSignal, report: () => void): void {
   if (onRead in signal) return;
   Object.assign(signal, { [onRead]: report });
-  for (const { name, get } of signalGetters) Object.defineProperty(signal, name, { get });
+  for (const getter of signalGetters) Object.defineProperty(signal, getter.name, getter);
 }
 
 /** Runs the pipeline on a fake job, and records what it did with it. */
