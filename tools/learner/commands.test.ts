@@ -24,7 +24,7 @@ test('hint gives one more each time, for the current kata or the named one', asy
 
 test('hints follow the step and part that fail, and a count from before steps still opens', async () => {
   const starter = newStarter(['start-together', 'bounded-pool']);
-  const hint = async (kata) => (await cli(starter, 'hint', kata)).output;
+  const hint = async (kata: string) => (await cli(starter, 'hint', kata)).output;
   write(starter, '.katas/hints.json', '{"04-bounded-pool":2,"02-start-together":3}');
 
   expect(await hint('4')).toContain('hint 3 of 3 for step 1');
