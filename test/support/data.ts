@@ -23,14 +23,16 @@ export function asData<T>(value: T, depth: number = 6): T {
   if (Object(value) !== value || depth === 0) return value;
   const object = value as object;
   if (types.isProxy(object) || 'asymmetricMatch' in object) return '[not plain data]' as T;
-  const fields = Object.entries(Object.getOwnPropertyDescriptors(object))
-    .filter(([, { enumerable }]) => enumerable)
-    .map(([key, field]) => ({
-      key,
-      field,
-      data: asData(Reflect.get(object, key), depth - 1) as T,
-    }));
-  if (fields.every(({ field, data }) => !field.get && Object.is(field.value, data))) return value;
-  const copy = Object.fromEntries(fields.map(({ key, data }) => [key, data]));
+  const fields = Object.keys(object).map((key): [string, unknown] => [
+    key,
+    asData(Reflect.get(object, key), depth - 1),
+  ]);
+  // A getter has no value of its own, and could give another the next time.
+  const isAsItWas = ([key, data]: [string, unknown]): boolean => {
+    const field = Object.getOwnPropertyDescriptor(object, key);
+    return !field?.get && Object.is(field?.value, data);
+  };
+  if (fields.every(isAsItWas)) return value;
+  const copy = Object.fromEntries(fields);
   return (Array.isArray(object) ? Object.assign(Array(object.length), copy) : copy) as T;
 }

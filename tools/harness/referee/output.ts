@@ -4,11 +4,16 @@ import { printable, shorten } from '../text';
 
 const { outputLines, outputLineLength } = answerLimits;
 
+const consoleMethods = Object.keys(console);
+
 /** The learner's `console` and standard streams, capped so that a flood costs nothing. */
 export class Output {
   readonly lines: string[] = [];
 
-  constructor(private readonly onLine?: (line: string) => void) {}
+  constructor(private readonly onLine?: (line: string) => void) {
+    for (const method of consoleMethods) this.console[method] = this.print;
+    this.console.assert = (holds, ...values) => holds || this.print('Assertion failed', ...values);
+  }
 
   readonly print = (...values: unknown[]): void => {
     if (this.lines.length > outputLines) return;
@@ -31,10 +36,5 @@ export class Output {
     },
   };
 
-  readonly console = {
-    ...Object.fromEntries(Object.keys(console).map((method) => [method, this.print])),
-    assert: (holds: unknown, ...values: unknown[]): void => {
-      if (!holds) this.print('Assertion failed', ...values);
-    },
-  };
+  readonly console: Record<string, (...values: unknown[]) => void> = {};
 }

@@ -39,8 +39,8 @@ export class Sandbox {
   readonly timers: Timers;
   readonly output: Output;
   readonly #program: Program;
-  /** All that the code may import, by name. */
-  readonly modules: Map<string, unknown>;
+  readonly #listModules: () => Map<string, unknown>;
+  #modules: Map<string, unknown> | undefined;
   #waitBudgetMs: number;
 
   constructor(private readonly options: SandboxOptions) {
@@ -57,15 +57,9 @@ export class Sandbox {
     const timers = callbackTimers(this.timers, promises);
     const process = this.#process();
     const performance = forwardTo(() => globals.performance);
-    this.modules = allowedImports({ timers, promises, performance, process, threads });
+    this.#listModules = () => allowedImports({ timers, promises, performance, process, threads });
 
-    for (const name of [...sharedGlobals, 'Date']) {
-      // Fetched when asked for: Node loads several on first use, and a spec may yet fake Date.
-      const get = (): unknown => Reflect.get(name === 'Date' ? globals : globalThis, name);
-      const set = (value: unknown): unknown =>
-        Object.defineProperty(realm, name, { value, writable: true });
-      Object.defineProperty(realm, name, { get, set, configurable: true });
-    }
+    if (!Object.hasOwn(realm, 'AbortController')) shareGlobals(realm, globals);
     Object.assign(realm, timers, {
       global: realm,
       process,
@@ -79,6 +73,11 @@ export class Sandbox {
       __probe: recorder?.probes,
     });
     realm.Atomics.wait = this.#wait as typeof Atomics.wait;
+  }
+
+  /** All that the code may import, by name. */
+  get modules(): Map<string, unknown> {
+    return (this.#modules ??= this.#listModules());
   }
 
   /** Runs the top level of the file, and returns its exports. */
@@ -150,6 +149,16 @@ export class Sandbox {
       version: process.version,
       versions: { ...process.versions },
     };
+  }
+}
+
+/** Each is fetched when asked for: Node loads several on first use, and a spec may yet fake Date. */
+function shareGlobals(realm: Globals, globals: Globals): void {
+  for (const name of [...sharedGlobals, 'Date']) {
+    const get = (): unknown => Reflect.get(name === 'Date' ? globals : globalThis, name);
+    const set = (value: unknown): unknown =>
+      Object.defineProperty(realm, name, { value, writable: true });
+    Object.defineProperty(realm, name, { get, set, configurable: true });
   }
 }
 
