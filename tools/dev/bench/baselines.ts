@@ -34,7 +34,6 @@ const ownTests = { roots: ['<rootDir>/katas'], testRegex: '\\.test\\.ts$', setup
 const configs = {
   ...built,
   'tuned-tests': { ...built.tuned, ...ownTests },
-  'stock-tests': { ...built.stock, ...ownTests },
 };
 
 /** This project's config with Jest's own runner: the referee, but no engine. */

@@ -88,17 +88,18 @@ async function jestMsPerStudent(
 
 export async function benchGrade(): Promise<void> {
   const core = course().katas.filter(({ number }) => ['04', '05', '06', '09'].includes(number));
+  const built = course().katas.filter(({ kind }) => kind === 'build');
   printRow(
-    `Grading, ${jobs} jobs`,
+    'Grading',
     'total',
     'per student',
-    'tuned Jest per student',
+    'refereed Jest per student',
     'Jest / ours',
     'peak memory',
     'rerun with one more',
     'first / rerun',
   );
-  for (const set of [core, course().katas]) {
+  for (const set of [core, built]) {
     for (const size of [30, 300]) {
       const folder = newClass(size, set);
       const sample = readdirSync(folder).filter((_, index) => index % (size / jestSample) === 0);

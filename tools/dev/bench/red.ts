@@ -1,10 +1,10 @@
 import { mistakesOf } from '../../harness/course/bank';
 import { course } from '../../harness/course/course';
-import { startJest, stopAll } from '../testing/processes';
+import { npmTest, startJest, stopAll } from '../testing/processes';
 import { startOnScreen } from '../testing/screen';
 import { fileOf, write } from '../testing/workspace';
 import { configArgs, solvedStarter } from './baselines';
-import { ms, printRow, race, ratio, timed } from './measure';
+import { ms, printRow, race, ratio, succeeds, timed } from './measure';
 import { saver } from './watch';
 
 /** Some that fail at once, and some that only the last sweeps catch. None could hang plain Jest. */
@@ -22,6 +22,7 @@ const redFrame = /\d+ specs(?!.*judging).*\r\n[^]*\.ts:\d+/;
 /** A red save with its line, and the trace page after it. */
 export async function benchRed(): Promise<void> {
   const [forOurs, forTuned] = [solvedStarter(), solvedStarter()];
+  await succeeds(npmTest(forOurs));
   printRow('A red save', '`npm start`', 'tuned watch', 'tuned / ours', '`p` to the page');
   for (const [slug, words] of samples) {
     const kata = course().require(slug);

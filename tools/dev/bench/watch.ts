@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { course } from '../../harness/course/course';
 import type { Kata } from '../../harness/course/kata';
-import { type Running, startCli, startJest, stopAll } from '../testing/processes';
+import { npmTest, type Running, startCli, startJest, stopAll } from '../testing/processes';
 import { fileOf, solutionOf, write } from '../testing/workspace';
 import { configArgs, edited, needsReferee, plainRunner, solvedStarter } from './baselines';
-import { ms, printRow, race, ratio, timed } from './measure';
+import { ms, printRow, race, ratio, succeeds, timed } from './measure';
 
 const ourVerdict = /✓ .* \d+\/\d+ specs/;
 const jestVerdict = /Tests: +\d+ passed, \d+ total/;
@@ -27,45 +27,29 @@ export async function saver(
   };
 }
 
+/** What `jest --watchAll` is started with for this kata, and how its verdict reads. */
+function baselineOf(kata: Kata): { name: string; args: string[]; verdict: RegExp } {
+  // We run a test file on every implementation, and Jest runs it on one.
+  if (kata.kind === 'test')
+    return { name: 'tuned', args: configArgs('tuned-tests'), verdict: jestVerdict };
+  return needsReferee(kata)
+    ? { name: 'refereed', args: plainRunner, verdict: ourVerdict }
+    : { name: 'tuned', args: configArgs('tuned'), verdict: jestVerdict };
+}
+
 export async function benchWatch(): Promise<void> {
-  const [forOurs, forTuned, forStock] = [solvedStarter(), solvedStarter(), solvedStarter()];
-  printRow(
-    'Save to verdict',
-    '`npm start`',
-    'tuned watch',
-    'stock watch',
-    'tuned / ours',
-    'stock / ours',
-  );
+  const [forOurs, forJest] = [solvedStarter(), solvedStarter()];
+  // With every verdict remembered, `npm start` has no other kata to judge meanwhile.
+  await succeeds(npmTest(forOurs));
+  printRow('A green save', '`npm start`', '`jest --watchAll`', 'baseline', 'Jest / ours');
   for (const kata of course().katas) {
-    const jestWatch = (
-      folder: string,
-      args: string[],
-      verdict: RegExp,
-    ): Promise<() => Promise<number>> =>
-      saver(folder, kata, startJest(folder, [...args, '--watchAll', kata.id]), verdict);
-    const contenders = [
+    const { name, args, verdict } = baselineOf(kata);
+    const [ours, jest] = await race(
+      5,
       await saver(forOurs, kata, startCli(forOurs, ['start', kata.id]), ourVerdict),
-    ];
-    if (kata.kind === 'test') {
-      // We run the file on every implementation, and Jest runs it on one.
-      contenders.push(await jestWatch(forTuned, configArgs('tuned-tests'), jestVerdict));
-      contenders.push(await jestWatch(forStock, configArgs('stock-tests'), jestVerdict));
-    } else if (needsReferee(kata)) {
-      contenders.push(await jestWatch(forTuned, plainRunner, ourVerdict));
-    } else {
-      contenders.push(await jestWatch(forTuned, configArgs('tuned'), jestVerdict));
-      contenders.push(await jestWatch(forStock, configArgs('stock'), jestVerdict));
-    }
-    const [ours, tuned, stock] = await race(5, ...contenders);
-    stopAll();
-    printRow(
-      kata.title,
-      ms(ours),
-      ms(tuned),
-      stock ? ms(stock) : '',
-      ratio(tuned, ours),
-      stock ? ratio(stock, ours) : '',
+      await saver(forJest, kata, startJest(forJest, [...args, '--watchAll', kata.id]), verdict),
     );
+    stopAll();
+    printRow(kata.title, ms(ours), ms(jest), name, ratio(jest, ours));
   }
 }

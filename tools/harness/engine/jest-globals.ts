@@ -27,12 +27,40 @@ function refuse(name: string): never {
   throw new Error(`${name} is not available to a kata's specs.`);
 }
 
+interface InstalledClock {
+  reset(): void;
+}
+
+let installed: { config: object; fakes: unknown[] } | undefined;
+const currentFakes = (): unknown[] => [
+  setTimeout,
+  setInterval,
+  setImmediate,
+  clearTimeout,
+  Date.now,
+];
+
+function install(config: Config.FakeTimersConfig): void {
+  // Jest fakes nextTick on a copy of `process`. Here Node's own code would wait for it too.
+  timers.useFakeTimers({ ...config, doNotFake: [...(config.doNotFake ?? []), 'nextTick'] });
+  installed = { config, fakes: currentFakes() };
+}
+
+/** The same as installing the same clock again, and far quicker. It needs the clock untouched. */
+function rewind(config: Config.FakeTimersConfig): boolean {
+  const isIntact =
+    installed?.config === config &&
+    currentFakes().every((fake, at) => fake === installed?.fakes[at]);
+  if (!isIntact) return false;
+  (Reflect.get(setTimeout, 'clock') as InstalledClock).reset();
+  return true;
+}
+
 export const jest = jestObject(
   { timers, mocker, expect, refuse },
   {
     useFakeTimers(config: Config.FakeTimersConfig = {}): object {
-      // Jest fakes it on a copy of `process`. Here Node's own code would wait for it too.
-      timers.useFakeTimers({ ...config, doNotFake: [...(config.doNotFake ?? []), 'nextTick'] });
+      if (!rewind(config)) install(config);
       return jest;
     },
     /** Under the referee no spec has a time limit, in Jest either. */

@@ -4,6 +4,8 @@ import { cpuMs, realMs, realImmediate } from './real';
 import { Fault } from './results';
 
 const lookEveryMs = 20;
+/** To read the clock costs more than all the rest of a step. */
+const stepsPerReading = 4;
 
 interface Place {
   line: number;
@@ -49,7 +51,7 @@ export class Guard {
       if (place) place.visits++;
       else this.#turn.places.set(key, { line, column, isLoop, visits: 1 });
     }
-    if (realMs() >= this.#nextLookAt) this.#look();
+    if (this.steps % stepsPerReading === 0 && realMs() >= this.#nextLookAt) this.#look();
   };
 
   #look(): void {
