@@ -4,6 +4,8 @@
 export const answerLimits = {
   /** Thirty times the longest reference. */
   characters: 200_000,
+  /** How many are kept in memory: those of a class of 300, on every kata. */
+  fingerprints: 7000,
   /** One turn of the event loop. A right answer needs a few ms. */
   turnCpuMs: 1000,
   /** One spec, with its threads. The costliest takes a right answer about 100 ms. */

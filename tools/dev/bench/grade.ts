@@ -14,7 +14,7 @@ import { printRow, succeeds, timed } from './measure';
 
 const jobs = Math.min(os.availableParallelism(), 6);
 /** Jest is timed on this many students, spread evenly through the class. */
-const jestSample = 30;
+const jestSample = 10;
 
 /** Two answers in three are right. No two files are the same. */
 function newClass(size: number, set: readonly Kata[]): string {

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { answerLimits } from '../limits';
 import { folders, inProject, readText } from '../project';
 import { fingerprint } from '../referee/compile';
 import { course } from './course';
@@ -35,13 +36,18 @@ export function folderUnderTest(): string {
 
 const fingerprints = new Map<string, string | undefined>();
 
+/** Grading compares each answer with the stub, and later with the reference. */
+function fingerprintOf(source: string): string | undefined {
+  if (fingerprints.size > answerLimits.fingerprints) fingerprints.clear();
+  if (!fingerprints.has(source)) fingerprints.set(source, fingerprint(source));
+  return fingerprints.get(source);
+}
+
 /** True if the answer is the one in `folder`, apart from comments and white space. */
 export function isCopyOf({ kata, source }: Answer, folder: string): boolean {
   const original = readAnswer(kata, folder).source;
   if (source === undefined || original === undefined) return false;
-  if (source === original) return true;
-  if (!fingerprints.has(original)) fingerprints.set(original, fingerprint(original));
-  return fingerprint(source) === fingerprints.get(original);
+  return source === original || fingerprintOf(source) === fingerprintOf(original);
 }
 
 export function isUntouched(kata: Kata): boolean {

@@ -26,7 +26,8 @@ const options = {
 } as const;
 
 function jobsOf(typed?: string): number {
-  const jobs = Number(typed ?? Math.min(os.availableParallelism(), gradingLimits.defaultJobs));
+  // A judge is often idle, waiting for a thread or a real timer, so each core gets two.
+  const jobs = Number(typed ?? Math.min(2 * os.availableParallelism(), gradingLimits.defaultJobs));
   if (Number.isInteger(jobs) && jobs >= 1 && jobs <= gradingLimits.jobs) return jobs;
   throw new UserError(`--jobs is a whole number from 1 to ${gradingLimits.jobs}.`);
 }
