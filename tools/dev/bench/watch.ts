@@ -30,8 +30,9 @@ export async function saver(
 /** What `jest --watchAll` is started with for this kata, and how its verdict reads. */
 function baselineOf(kata: Kata): { name: string; args: string[]; verdict: RegExp } {
   // We run a test file on every implementation, and Jest runs it on one.
-  if (kata.kind === 'test')
+  if (kata.kind === 'test') {
     return { name: 'tuned', args: configArgs('tuned-tests'), verdict: jestVerdict };
+  }
   return needsReferee(kata)
     ? { name: 'refereed', args: plainRunner, verdict: ourVerdict }
     : { name: 'tuned', args: configArgs('tuned'), verdict: jestVerdict };
