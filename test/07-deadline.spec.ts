@@ -398,6 +398,7 @@ describe('step 4, fine print', () => {
   test('keeps the contract in whichever microtask the caller aborts', async () => {
     for (const manner of [
       {},
+      { workMs: Infinity },
       { stopsWith: 'an error' },
       { throws: networkError, workMs: 0 },
     ] as const) {

@@ -261,19 +261,20 @@ describe('step 4, fine print', () => {
       showResults: ({ text }: Query) => texts.push(text),
     };
 
-    await play(() => {
+    await play(async () => {
       const [first, second] = range(2).map(() => kata.createSearchBox(search, view));
-      return Promise.all([
+      await Promise.all([
         first({ text: 'bu', tags: [] }),
         first({ text: 'budget', tags: [] }),
         second({ text: 'rota', tags: [] }),
       ]);
+      await first({ text: 'wiki', tags: [] });
     });
 
     expectThat(
       texts.toSorted(),
-      "Those queries' results were shown. One box was asked for 'bu' and 'budget', and another for 'rota'. Does each request have a mark of its own, and each box its own state?",
-    ).toEqual(['budget', 'rota']);
+      "Those queries' results were shown. One box was asked for 'bu' and 'budget', and another for 'rota'. When those had ended, the first was asked for 'wiki'. Does each request have a mark of its own, and each box its own state? Show results even if they are the same array as before.",
+    ).toEqual(['budget', 'rota', 'wiki']);
   });
 
   test('keeps the contract when the search itself asks again', async () => {

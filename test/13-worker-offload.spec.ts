@@ -50,12 +50,12 @@ const counting = shared(() =>
 
 const throwing = shared(() =>
   runWork(kata.runInWorker, {
-    title: 'The work throws an error of its own class, named ParseError.',
+    title: 'The work throws an error of its own class, named AbortError. Nothing aborts.',
     work: () => {
-      class ParseError extends Error {
-        override name = 'ParseError';
+      class AbortError extends Error {
+        override name = 'AbortError';
       }
-      throw new ParseError('no page 7');
+      throw new AbortError('no page 7');
     },
     input: undefined,
     ifStuck: "What the work throws arrives as the worker's 'error' event. Does that reject?",
@@ -217,11 +217,11 @@ describe('step 2, failures', () => {
 
     expectError(
       run,
-      'ParseError: no page 7',
-      /^ParseError: no page 7$/,
+      'AbortError: no page 7',
+      /^AbortError: no page 7$/,
       show(run.call.reason) === 'Error: no page 7'
         ? "The message arrived, but not the name. postMessage and new Error(message) both drop a name of one's own. The worker's 'error' event keeps it."
-        : "It arrives as the worker's 'error' event. Is it passed on as it is, not wrapped or dropped?",
+        : "It arrives as the worker's 'error' event. Is it passed on as it is, not wrapped or dropped? Only signal.aborted tells of an abort, not an error's name.",
     );
   });
 

@@ -17,6 +17,7 @@ import {
 } from './scenarios/team-assistant-rules';
 import { globalGivesNoPromise, whatIsNoTurn } from './scenarios/turns';
 import {
+  afterThisTurn,
   endingOf,
   expectFailure,
   expectNothingLeft,
@@ -395,6 +396,31 @@ describe('step 4, fine print', () => {
       starts[2],
     ).toEqual([0, 0, 10]);
     expectThat(saves, cause, starts[0]).toEqual([new Map([['ship', 3]])]);
+  });
+
+  test('tells each running read to stop, though they give the same promise', async () => {
+    const { services, limits, controller, timeline } = new Job({ reads: [10, 10] });
+    timeline.title += ', whose reads give one promise';
+    const reading = timeline.work('the promise', 10, () => 'ship');
+    const signals: AbortSignal[] = [];
+    const read = (_: string, signal: AbortSignal) => {
+      signals.push(signal);
+      return reading;
+    };
+    let told: boolean[] = [];
+    setTimeout(() => {
+      timeline.mark('abort');
+      controller.abort(cancelled);
+      afterThisTurn(() => (told = signals.map((signal) => signal?.aborted)));
+    }, 5);
+
+    const call = await play(() =>
+      kata.summarize([...'AB'], { ...services, read }, limits, controller.signal),
+    );
+
+    const cause = 'Do you keep reads in a Set or a Map, by their promise?';
+    expectFailure(call, cancelled, cause);
+    expectThat(told, `That is whether each read's signal aborted. ${cause}`).toEqual([true, true]);
   });
 
   test('does each job in full, though their arguments are the same', async () => {
