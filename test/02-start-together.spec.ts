@@ -15,12 +15,15 @@ import {
   runList,
 } from './scenarios/start-together';
 import {
+  afterThisTurn,
   allOrders,
   expectFailure,
   expectNothingLeft,
   expectThat,
   falsyValues,
   ifItFails,
+  isOnTime,
+  isSameList,
   loadAnswer,
   play,
   range,
@@ -370,10 +373,38 @@ describe('step 3, fine print', () => {
 
     test('starts a list of any length at once, and adds no wait of its own', async () => {
       expectContractKept(
-        await runAll(...range(130).map((index) => ({ ms: 10 + (index % 3) * 10, microtasks: 0 }))),
+        await runAll(...range(30).map((index) => ({ ms: 10 + (index % 3) * 10, microtasks: 0 }))),
       );
       // A failure at the far end does not wait for the near one.
       expectContractKept(await runAll(20, ...Array<Plan>(64).fill(0), { ms: 10, fails: offline }));
+    });
+
+    test('starts 1,000 requests in one turn', async () => {
+      // No timers and no rows, to stay quick.
+      new Timeline('1,000 requests, all answered as the first turn ends, from last to first');
+      const places = range(1000).map((index) => index + 1);
+      const replies: (() => void)[] = [];
+      let startedInTime: number | undefined;
+      const requests = places.map((place) => () => {
+        if (startedInTime !== undefined) return Promise.resolve(place);
+        return new Promise<number>((resolve) => replies.push(() => resolve(place)));
+      });
+
+      const call = await play(() => {
+        afterThisTurn(() => {
+          startedInTime = replies.length;
+          for (const reply of replies.reverse()) reply();
+        });
+        return kata.loadAll(requests);
+      });
+
+      const answers = resultOf(call);
+      rule(
+        startedInTime === places.length,
+        `Of 1,000 requests, ${startedInTime ?? 0} started in the same turn of the event loop as your call. Do you start them in batches, or limit how many run?`,
+      );
+      rule(isSameList(answers, places), 'Each of the 1,000 answers should be in its own place.');
+      rule(isOnTime(call.at, 0), `Every answer came at 0 ms, but the call took ${call.at} ms.`);
     });
 
     test('passes on any value as an answer or a failure, falsy ones too', async () => {
