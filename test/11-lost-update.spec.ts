@@ -520,6 +520,11 @@ describe('step 3, fine print', () => {
         'change returned its argument. Write it all the same: only the write can tell that the value read is still current.',
         call,
       ).toEqual(['read', 'write']);
+
+      const refusing = new FakeStore(account, { refusals: 2 });
+      const scene = 'change returned its argument each time, and two writes were refused.';
+      resultOf(await update(refusing, (seen) => seen, 3), scene);
+      expectAttempts(refusing, 3, scene);
     });
 
     test('makes a whole new attempt, even if the next read gives the same', async () => {
