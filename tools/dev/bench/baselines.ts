@@ -36,8 +36,8 @@ const configs = {
   'tuned-tests': { ...built.tuned, ...ownTests },
 };
 
-/** This project's config with Jest's own runner: the referee, but no engine. */
-export const plainRunner = ['--runner=jest-runner'];
+/** This project's config with Jest's own runner and reporter: the referee, but no engine. */
+export const plainRunner = ['--runner=jest-runner', '--reporters=default', '--no-verbose'];
 
 export function configArgs(name: keyof typeof configs): string[] {
   return ['--config', `${name}.config.ts`];

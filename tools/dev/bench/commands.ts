@@ -33,9 +33,17 @@ export async function benchCommands(): Promise<void> {
     ['`hint`, on an edit that must be judged first', () => ['hint'], save],
     ['`hint -- 4`', () => ['hint', '4'], save],
     ['`solution -- 4 --anyway`', () => ['solution', '4', '--anyway']],
+    ['`trace -- 4`', () => ['trace', '4'], save],
+    [
+      '`trace`, a script',
+      () => ['trace', 'scratch.ts'],
+      () => write(starter, 'scratch.ts', 'await 0;'),
+    ],
+    ['`hand-in`, all katas', () => ['hand-in', '--name', 'Ada'], save],
     ['`reset -- 4`', () => ['reset', '4'], save],
     ['`init`, one kata', () => ['init', newFolder(), '--katas', '4']],
     ['`init`, all', () => ['init', newFolder()]],
+    ['`init --update`, all', () => ['init', starter, '--update']],
     ['`gradescope`, all', () => ['gradescope', '--out', path.join(newFolder(), 'autograder.zip')]],
   ];
   for (const [label, argsFor, prepare] of commands) {

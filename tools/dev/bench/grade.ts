@@ -80,7 +80,7 @@ async function jestMsPerStudent(
     const env = { KATAS_ANSWERS: path.join(folder, student, 'katas') };
     const { output } = await startJest(starter, [...plainRunner, ...set.map(({ id }) => id)], env)
       .finished;
-    if (output.match(/\d+\/\d+ specs/g)?.length !== set.length) throw new Error(output);
+    if (!new RegExp(`Test Suites: .*${set.length} total`).test(output)) throw new Error(output);
   };
   await judge(students[0]);
   return (await timed(() => inParallel(students, jobs, judge))) / students.length;

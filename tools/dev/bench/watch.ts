@@ -27,15 +27,13 @@ export async function saver(
   };
 }
 
-/** What `jest --watchAll` is started with for this kata, and how its verdict reads. */
-function baselineOf(kata: Kata): { name: string; args: string[]; verdict: RegExp } {
+/** What `jest --watchAll` is started with for this kata. */
+function baselineOf(kata: Kata): { name: string; args: string[] } {
   // We run a test file on every implementation, and Jest runs it on one.
-  if (kata.kind === 'test') {
-    return { name: 'tuned', args: configArgs('tuned-tests'), verdict: jestVerdict };
-  }
+  if (kata.kind === 'test') return { name: 'tuned', args: configArgs('tuned-tests') };
   return needsReferee(kata)
-    ? { name: 'refereed', args: plainRunner, verdict: ourVerdict }
-    : { name: 'tuned', args: configArgs('tuned'), verdict: jestVerdict };
+    ? { name: 'refereed', args: plainRunner }
+    : { name: 'tuned', args: configArgs('tuned') };
 }
 
 export async function benchWatch(): Promise<void> {
@@ -44,11 +42,11 @@ export async function benchWatch(): Promise<void> {
   await succeeds(npmTest(forOurs));
   printRow('A green save', '`npm start`', '`jest --watchAll`', 'baseline', 'Jest / ours');
   for (const kata of course().katas) {
-    const { name, args, verdict } = baselineOf(kata);
+    const { name, args } = baselineOf(kata);
     const [ours, jest] = await race(
       5,
       await saver(forOurs, kata, startCli(forOurs, ['start', kata.id]), ourVerdict),
-      await saver(forJest, kata, startJest(forJest, [...args, '--watchAll', kata.id]), verdict),
+      await saver(forJest, kata, startJest(forJest, [...args, '--watchAll', kata.id]), jestVerdict),
     );
     stopAll();
     printRow(kata.title, ms(ours), ms(jest), name, ratio(jest, ours));
