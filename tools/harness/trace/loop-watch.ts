@@ -7,6 +7,8 @@ import type { Step, Waker } from './trace';
 const wakers: Record<string, Waker> = {
   Timeout: 'timer',
   Immediate: 'immediate',
+  TickObject: 'nextTick',
+  // On Nodes 20 and 22, a tick is a plain object.
   Object: 'nextTick',
   AsyncResource: 'microtask',
 };
