@@ -6,7 +6,7 @@ import { attempt } from './attempt';
 import { asData } from './data';
 import { endingOf, type Outcome } from './outcome';
 import type { Played } from './play';
-import { here } from './pointing';
+import { here, introduced, mentionOf } from './pointing';
 import { showOnFailure } from './timeline';
 
 /** Jest's `expect`, with the likely cause to print if the matcher fails. */
@@ -143,6 +143,7 @@ export function expectNothingLeft(played: Played<unknown>, ...signals: AbortSign
     const left = getEventListeners(signal, 'abort').find(
       (each) => !('handler' in each) || each.handler,
     );
+    const removal = mentionOf('removeEventListener');
     const { added, miss, usesOnce } = listening.get(signal) ?? {};
     rule(
       left === undefined,
@@ -153,7 +154,14 @@ export function expectNothingLeft(played: Played<unknown>, ...signals: AbortSign
           : usesOnce
             ? 'Remove it on every path: { once: true } only does so if the signal aborts.'
             : 'Is it removed on every path, and from the same signal that it was added to?'),
-      miss?.where ?? added?.get(left),
+      miss?.where ??
+        (removal
+          ? introduced(
+              'It was added here, and this line did not remove it:',
+              added?.get(left),
+              removal,
+            )
+          : added?.get(left)),
     );
   }
 }

@@ -34,6 +34,8 @@ export {
   endOfNextRun,
   here,
   hereAfter,
+  lastWriteTo,
+  mentionOf,
   introduced,
   isProbed,
   lastAwait,

@@ -5,13 +5,13 @@ import type { PendingTimer } from '../../tools/harness/referee/timers';
 import type { Where } from '../../tools/harness/trace/tracing';
 import { attempt } from './attempt';
 import { isThenable, observe, type Outcome } from './outcome';
-import { here } from './pointing';
+import { here, introduced, mentionOf } from './pointing';
 
 export interface Played<T> extends Outcome<T> {
   /** What was still running once the call and its work had ended. See `expectNothingLeft`. */
   leftover?: string;
-  /** Its stack tells where that was started. */
-  leftoverOrigin?: Error;
+  /** Where that was started. */
+  leftoverOrigin?: Where;
 }
 
 interface PlayOptions {
@@ -76,8 +76,10 @@ export async function play<T>(
         : { message: `${seen} ${ifStuck}`, where: undefined };
     stop(message, where);
   }
-  if (attempt().threads.hasOpenPort) {
-    played.leftover ??=
+  const { openPortOrigin } = attempt().threads;
+  if (openPortOrigin && !played.leftover) {
+    played.leftoverOrigin = openPortOrigin;
+    played.leftover =
       'A MessageChannel is still open and listening, though the call has ended. It would keep ' +
       'Node running for ever. Is a port closed on every path?';
   }
@@ -184,7 +186,10 @@ function noteLeftovers(played: Played<unknown>, leftovers: PendingTimer[]): void
     played.leftover ??=
       `A ${timer.delay} ms ${timer.kind} is still set, though the call has ended. It would keep ` +
       'Node running. Is it cleared on every path?';
-    played.leftoverOrigin ??= timer.origin;
+    const clearing = mentionOf(timer.kind === 'interval' ? 'clearInterval' : 'clearTimeout');
+    played.leftoverOrigin ??= clearing
+      ? introduced('It was set here, and this line did not clear it:', timer.origin, clearing)
+      : timer.origin;
     if (timer.kind === 'interval') attempt().timers.clear(timer.id);
   }
 }

@@ -1,7 +1,7 @@
 // Places in the answer for a failure to point at. They are known only in a spec's second run.
 import { executionAsyncResource } from 'node:async_hooks';
+import type { Link } from '../../tools/harness/trace/history';
 import type { Recorder } from '../../tools/harness/trace/recorder';
-import type { Act } from '../../tools/harness/trace/syntax';
 import type { Where } from '../../tools/harness/trace/tracing';
 import { attempt } from './attempt';
 import type { FakeClock } from './clock';
@@ -19,9 +19,24 @@ export function lastAwait(): Where | undefined {
   return attempt().tracing?.lastAwait();
 }
 
-/** Like `here`, with what led there: the last change to a variable, or the last `if`. */
-export function hereAfter(act: Act): Where | undefined {
-  return attempt().tracing?.hereAfter(act);
+/** Like `here`, with the line that led there, by the first of these links that finds one. */
+export function hereAfter(...links: Link[]): Where | undefined {
+  return attempt().tracing?.hereAfter(links);
+}
+
+/** The last line that names this variable or method, or holds this string, whether or not it ran. */
+export function mentionOf(name: string, lead: string = ''): Where | undefined {
+  return lineAt(lead, attempt().tracing?.mentionsOf(name).at(-1));
+}
+
+/** The line that last gave this variable a value. */
+export function lastWriteTo(name: string, lead: string = ''): Where | undefined {
+  return lineAt(lead, attempt().tracing?.history.writerOf([name]));
+}
+
+function lineAt(lead: string, line: number | undefined): Where | undefined {
+  const spot = here();
+  return spot && line ? { ...(spot as object), lead, lines: [line], isChosen: true } : undefined;
 }
 
 /** Whether this is the second run of a spec, with probes in the answer. */
@@ -40,10 +55,21 @@ export function tell(words: () => string): void {
  */
 export function introduced(lead: string, ...places: (Where | undefined)[]): Where | undefined {
   const { tracing } = attempt();
-  const spots = places.flatMap((place) => (place && tracing?.spotOf(place)) ?? []);
+  const spots = places.flatMap((place) => {
+    const spot = place && tracing?.spotOf(place);
+    const origin = attempt()
+      .origin(place)
+      .map(({ number }) => number);
+    return spot ? { ...spot, lines: origin.length > 0 ? origin : spot.lines } : [];
+  });
   const lines = spots.flatMap(({ lines }) => (spots.length > 1 ? lines.slice(0, 1) : lines));
   if (lines.length === 0) return undefined;
-  return { step: Math.max(...spots.map(({ step }) => step)), lead, lines: [...new Set(lines)] };
+  return {
+    step: Math.max(...spots.map(({ step }) => step)),
+    lead,
+    lines: [...new Set(lines)],
+    isChosen: true,
+  };
 }
 
 /** Inside a fake: the line that called it or, if a promise did, the `.then` that it was given to. */
@@ -79,9 +105,8 @@ function shownAt(
   lead: string,
   pick: (recorder: Recorder) => number | undefined,
 ): Where | undefined {
-  const [spot, { tracing }] = [here(), attempt()];
-  const line = spot && tracing && pick(tracing.recorder);
-  return line ? { ...(spot as object), lead, lines: [line] } : spot;
+  const { tracing } = attempt();
+  return lineAt(lead, tracing && pick(tracing.recorder)) ?? here();
 }
 
 /** The statement that the answer runs next, such as the one that takes up a value just given. */

@@ -62,7 +62,8 @@ export class Threads {
   readonly api: typeof plainThreadApi;
   started = 0;
   readonly #alive = new Set<Thread>();
-  readonly #ports: MessagePort[] = [];
+  /** Each port, with an error whose stack tells where its channel was made. */
+  readonly #ports = new Map<MessagePort, Error>();
 
   constructor(private readonly options: ThreadsOptions) {
     const start = this.#start.bind(this);
@@ -78,7 +79,8 @@ export class Threads {
     class MessageChannel extends nodeThreads.MessageChannel {
       constructor() {
         super();
-        ports.push(this.port1, this.port2);
+        const origin = new Error();
+        ports.set(this.port1, origin).set(this.port2, origin);
       }
     }
     const mainThread = { parentPort: null, workerData: null, Worker, MessageChannel };
@@ -91,12 +93,14 @@ export class Threads {
   }
 
   get hasPorts(): boolean {
-    return this.#ports.length > 0;
+    return this.#ports.size > 0;
   }
 
   /** Node refs a port while it is open and has a listener, and cannot exit meanwhile. */
-  get hasOpenPort(): boolean {
-    return this.#ports.some((port) => (port as unknown as { hasRef(): boolean }).hasRef());
+  get openPortOrigin(): Error | undefined {
+    return [...this.#ports].find(([port]) =>
+      (port as unknown as { hasRef(): boolean }).hasRef(),
+    )?.[1];
   }
 
   /**
@@ -118,7 +122,7 @@ export class Threads {
   }
 
   async close(): Promise<void> {
-    for (const port of this.#ports) port.close();
+    for (const port of this.#ports.keys()) port.close();
     await Promise.all([...this.#alive].map(({ worker }) => worker.terminate()));
   }
 

@@ -1,9 +1,9 @@
 // Turns a moment of a traced run into the lines that a teacher would point at.
 import { viewLimits } from '../limits';
-import type { Site } from './probes';
+import { History, type Link } from './history';
+import type { Probed, Site } from './probes';
 import type { Frame, Listener, Recorder } from './recorder';
 import type { Slip } from './slips';
-import type { Act } from './syntax';
 import type { Step } from './trace';
 
 export interface Spot {
@@ -12,16 +12,27 @@ export interface Spot {
   /** A sentence that introduces the lines. */
   lead: string;
   lines: number[];
+  /** A spec put it together, so it stands even where an error has a line of its own. */
+  isChosen?: boolean;
   slip?: Slip;
 }
 
+function leadOf(link: Link): string {
+  const leads: Partial<Record<Link, string>> = {
+    change: 'These lines ran in turn: the last change, and then the call that broke the rule:',
+    check: 'These lines ran in turn: the last check, and then the call that broke the rule:',
+    guard: 'This condition let the line below run:',
+    loop: 'This loop ran the line below:',
+    caller: 'This line led to the one below:',
+    'guarded value': 'The line below ran on the strength of what was set here:',
+  };
+  return leads[link] ?? 'The line below used what was set here:';
+}
+
 export class Pointer implements Listener {
+  readonly history: History;
   /** The line that made each promise. */
   readonly #makers = new WeakMap<object, Spot>();
-  /** The last statement that wrote to each variable, oldest first. */
-  readonly #writers = new Map<string, Site>();
-  /** The last two lines of each kind, newest first. The newest may be the one that is running. */
-  readonly #acts: Record<Act, Site[]> = { change: [], check: [] };
   #first: Site | undefined;
   #last: Site | undefined;
   #resultReads: string[] = [];
@@ -29,31 +40,25 @@ export class Pointer implements Listener {
   #lastAwait: Site | undefined;
 
   constructor(
-    private readonly sites: readonly Site[],
+    private readonly probed: Probed,
     private readonly recorder: () => Recorder,
     private readonly unit: () => string | undefined,
-  ) {}
+  ) {
+    this.history = new History(probed.sites, () => recorder().stack);
+  }
 
   onProbe(kind: Step['kind'], { site, start }: Frame): void {
     if (start.name === 'top level') return;
     if (kind === 'statement') this.#first ??= site;
     if (site.role === 'catch') this.#lastCatch = site;
     if (kind === 'pause' && site.role !== 'yield') this.#lastAwait = site;
-    if (kind === 'statement' && site.act) {
-      const before = this.#acts[site.act].find(({ line }) => line !== site.line);
-      this.#acts[site.act] = before ? [site, before] : [site];
-    }
     this.#last = site;
     // What a plain callback returns is seldom the result of anything.
     this.#resultReads = (start.role === 'async function' && site.reads) || [];
-    for (const name of site.writes ?? []) {
-      this.#writers.delete(name);
-      this.#writers.set(name, site);
-    }
   }
 
   onPromise(promise: object, { site }: Frame): void {
-    this.#makers.set(promise, this.#spot('That promise was made here:', [site]));
+    this.#makers.set(promise, this.#spot('That promise was made here:', [site.line]));
   }
 
   makerOf(promise: object): Spot | undefined {
@@ -65,67 +70,75 @@ export class Pointer implements Listener {
     const { stack, paused, clock } = this.recorder();
     const when = this.unit() === 'ms' ? `At ${Math.round(clock() * 100) / 100} ms your` : 'Your';
     const running = stack.at(-1);
-    if (running) return this.#spot(`${when} code was running this line:`, [running.site]);
-    const awaits = [...paused].filter(({ site }) => site.role !== 'yield').map(({ site }) => site);
+    if (running) return this.#spot(`${when} code was running this line:`, [running.site.line]);
+    const awaits = [...paused].flatMap(({ site }) => (site.role === 'yield' ? [] : site.line));
     return awaits.length > 0
       ? this.#spot(`${when} code was paused here:`, awaits.reverse())
-      : this.#spot('Your code had last run here:', [this.#last]);
+      : this.#spot('Your code had last run here:', [this.#last?.line]);
   }
 
-  /** The line that is running, after the last other one that made a change, or a check. */
-  hereAfter(act: Act): Spot {
-    const running = this.recorder().stack.at(-1)?.site;
-    const earlier = this.#acts[act].find(({ line }) => line !== running?.line);
-    return running && earlier
-      ? this.#spot(
-          `These lines ran in turn: the last ${act}, and then the call that broke the rule:`,
-          [earlier, running],
-        )
-      : this.here();
+  /** The line that is running, after the one that the first of these links to lead anywhere does. */
+  hereAfter(links: readonly Link[]): Spot {
+    const frame = this.recorder().stack.at(-1);
+    return (frame && this.#after(links, frame, frame.site)) ?? this.here();
+  }
+
+  /** For a line that made an error: what let it throw on purpose, or else the value that it used. */
+  behindError(line: number): Spot | undefined {
+    const { frame, site } = this.history.visitOf(line) ?? {};
+    return frame && site && this.#after([site.role === 'throw' ? 'guard' : 'value'], frame, site);
   }
 
   /** For a call that has just settled: where its value was made, or else where it ended. */
   settling(): Spot {
-    const last = this.#last;
+    const last = this.#last?.line;
     if (this.#lastCatch) {
-      return this.#spot('Your code caught an error, and ended, here:', [this.#lastCatch, last]);
+      return this.#spot('Your code caught an error, and ended, here:', [
+        this.#lastCatch.line,
+        last,
+      ]);
     }
-    const [, writer] =
-      [...this.#writers].findLast(([name]) => this.#resultReads.includes(name)) ?? [];
+    const writer = this.history.writerOf(this.#resultReads);
     return writer
       ? this.#spot('The result was made, and returned, here:', [writer, last])
       : this.#spot('The call ended here:', [last]);
   }
 
   lastAwait(): Spot | undefined {
-    return this.#lastAwait && this.#spot('Your code had last awaited here:', [this.#lastAwait]);
+    const line = this.#lastAwait?.line;
+    return line ? this.#spot('Your code had last awaited here:', [line]) : undefined;
   }
 
   beginning(): Spot {
-    return { ...this.#spot('The call begins here:', [this.#first]), step: 0 };
+    return { ...this.#spot('The call begins here:', [this.#first?.line]), step: 0 };
   }
 
   /** The top-level variables that the calls have changed. */
   sharedState(): Spot | undefined {
-    const shared = this.sites.filter(
-      ({ role, writes = [] }) =>
-        role === 'top level' && writes.some((name) => this.#writers.has(name)),
+    const shared = this.probed.sites.flatMap(({ role, writes = [], line }) =>
+      role === 'top level' && this.history.writerOf(writes) ? line : [],
     );
     return shared.length > 0 ? this.#spot('Every call shares this:', shared) : undefined;
   }
 
   declarationOf(name: string): Spot {
-    const site = this.sites.find(
+    const site = this.probed.sites.find(
       ({ role, writes }) => role === 'top level' && writes?.includes(name),
     );
-    return this.#spot('', [site]);
+    return this.#spot('', [site?.line]);
   }
 
-  #spot(lead: string, sites: readonly (Site | undefined)[]): Spot {
-    const lines = [...new Set(sites.flatMap((site) => site?.line ?? []))].slice(
-      0,
-      viewLimits.quotedLines,
-    );
-    return { step: Math.max(0, this.recorder().count - 1), lead, lines };
+  #after(links: readonly Link[], frame: Frame, site: Site): Spot | undefined {
+    for (const link of links) {
+      const line = this.history.follow(link, { frame, site });
+      if (line && line !== site.line) return this.#spot(leadOf(link), [line, site.line]);
+    }
+    return undefined;
+  }
+
+  #spot(lead: string, lines: readonly (number | undefined)[]): Spot {
+    const known = [...new Set(lines.flatMap((line) => line ?? []))];
+    const step = Math.max(0, this.recorder().count - 1);
+    return { step, lead, lines: known.slice(0, viewLimits.quotedLines) };
   }
 }

@@ -18,8 +18,11 @@ import {
   isGenerated,
   lastNameOf,
   nameOfFunction,
+  namesBoundBy,
   namesInScope,
   namesReadBy,
+  namesUsedBy,
+  surrounding,
   namesWrittenBy,
 } from './syntax';
 
@@ -30,17 +33,27 @@ export interface Site {
   name?: string;
   /** The variables that the probe is handed readers for. */
   variables?: string[];
+  /** The variables behind the value that is returned here. */
   reads?: string[];
+  /** Those that the statement uses, not counting its blocks and functions. */
+  uses?: string[];
+  /** Those in each argument of the call. */
+  arguments?: string[][];
   writes?: string[];
+  /** The line of the condition, and of the loop, that it is in, within its own function. */
+  guard?: number;
+  loop?: number;
   act?: Act;
   /** The part of a try statement that it is in, within its own function. */
   within?: 'try' | 'catch' | 'finally';
-  role?: 'top level' | 'async function' | 'yield' | 'catch' | 'result dropped';
+  role?: 'top level' | 'async function' | 'yield' | 'catch' | 'throw' | 'result dropped';
 }
 
 export interface Probed {
   code: string;
   sites: Site[];
+  /** The lines on which each variable or method is named, and each string stands. */
+  mentions: Map<string, number[]>;
 }
 
 interface ProbeOptions {
@@ -56,6 +69,7 @@ type Path = readonly AnyNode[];
 
 class Prober {
   readonly sites: Site[] = [];
+  readonly mentions: Probed['mentions'] = new Map();
   readonly edits = new Insertions();
 
   constructor(
@@ -65,6 +79,7 @@ class Prober {
 
   visit(node: AnyNode, path: Path): void {
     if (path.length < 2 || isHelper(path[1])) return;
+    this.#noteMention(node);
     if (isFunction(node)) this.#function(node, path);
     else if (node.type === 'AwaitExpression' || node.type === 'YieldExpression') {
       this.#pause(node, path);
@@ -74,6 +89,7 @@ class Prober {
       const place = node.callee.type === 'MemberExpression' ? node.callee.property : node;
       const site = this.#site(place, path, {
         name: lastNameOf(node.callee),
+        arguments: node.arguments.map(namesReadBy),
         role: role ? 'result dropped' : undefined,
       });
       this.edits.after(
@@ -89,6 +105,13 @@ class Prober {
         `${this.#probe('statement', node, path, { role: 'catch' })});`,
       );
     } else if (/(Statement|Declaration)$/.test(node.type)) this.#statement(node, path);
+  }
+
+  #noteMention(node: AnyNode): void {
+    const name = node.type === 'Literal' ? node.value : lastNameOf(node);
+    if (typeof name !== 'string') return;
+    const line = this.#lineOf(node.type === 'MemberExpression' ? node.property : node);
+    this.mentions.set(name, [...new Set(this.mentions.get(name)).add(line)]);
   }
 
   #function(node: FunctionNode, path: Path): void {
@@ -143,8 +166,14 @@ class Prober {
     const isSilent =
       silentStatements.test(node.type) || 'directive' in node || parent.type === 'LabeledStatement';
     if (isSilent || !(isInList || isBranch)) return;
-    const role = parent.type === 'Program' ? 'top level' : undefined;
-    const details = { writes: namesWrittenBy(node), act: actOf(node), role } as const;
+    const role =
+      parent.type === 'Program'
+        ? 'top level'
+        : node.type === 'ThrowStatement'
+          ? 'throw'
+          : undefined;
+    const [writes, uses] = [namesWrittenBy(node), namesUsedBy(node)];
+    const details = { writes, uses, act: actOf(node), role } as const;
     const probe = `${this.#probe('statement', node, path.slice(0, -1), details)});`;
     this.edits.wrap(node, isInList ? probe : `{${probe}`, isInList ? '' : '}');
   }
@@ -160,11 +189,22 @@ class Prober {
     return variables ? `[${variables.map((name) => `()=>${name}`).join()}]` : '0';
   }
 
-  #site({ loc }: AnyNode, path: Path, details: Partial<Site>, readsVariables = false): number {
-    const entry = this.map.findEntry((loc?.start.line ?? 1) - 1, loc?.start.column ?? 0);
-    const line = 'originalLine' in entry ? entry.originalLine + 1 : 1;
+  #site(node: AnyNode, path: Path, details: Partial<Site>, readsVariables = false): number {
     const variables = readsVariables && this.options.hasVariables ? namesInScope(path) : undefined;
-    return this.sites.push({ line, variables, within: partOfTry(path), ...details }) - 1;
+    const [guard, loop] = [
+      /^(If|While|For)Statement|^(Conditional|Logical)/,
+      /^(While|Do|For)/,
+    ].map((type) => {
+      const found = surrounding(path, type);
+      return found && this.#lineOf(found);
+    });
+    const site = { line: this.#lineOf(node), variables, guard, loop, within: partOfTry(path) };
+    return this.sites.push({ ...site, ...details }) - 1;
+  }
+
+  #lineOf({ loc }: AnyNode): number {
+    const entry = this.map.findEntry((loc?.start.line ?? 1) - 1, loc?.start.column ?? 0);
+    return 'originalLine' in entry ? entry.originalLine + 1 : 1;
   }
 }
 
@@ -179,7 +219,7 @@ function partOfTry(path: Path): Site['within'] {
 
 /** A top-level statement that esbuild added, to import, to export or to define a helper. */
 function isHelper(statement: AnyNode): boolean {
-  if (statement.type === 'VariableDeclaration') return namesWrittenBy(statement).every(isGenerated);
+  if (statement.type === 'VariableDeclaration') return namesBoundBy(statement).every(isGenerated);
   if (statement.type !== 'ExpressionStatement') return false;
   const { expression } = statement;
   const call = expression.type === 'AssignmentExpression' ? expression.right : expression;
@@ -201,5 +241,6 @@ export function addProbes(code: string, map: string, options: ProbeOptions): Pro
   return {
     code: `${start}${prober.edits.applyTo(code)}\n;__probe.ends(__call);`,
     sites: prober.sites,
+    mentions: prober.mentions,
   };
 }

@@ -1,5 +1,5 @@
 // What the probes need to know about a place in the code.
-import type { AnyNode, Expression, Pattern } from 'acorn';
+import type { AnyNode, Pattern } from 'acorn';
 import { simple } from 'acorn-walk';
 
 export type FunctionNode = Extract<AnyNode, { params: Pattern[] }>;
@@ -10,7 +10,7 @@ export const isFunction = (node: AnyNode): node is FunctionNode => 'params' in n
 export const isGenerated = (name: string): boolean =>
   /^(__|import_|_(stack|promise|error|hasError)?\d*$)|_exports$/.test(name);
 
-function namesBoundBy(pattern: AnyNode | null | undefined): string[] {
+export function namesBoundBy(pattern: AnyNode | null | undefined): string[] {
   if (!pattern) return [];
   if (pattern.type === 'Identifier') return [pattern.name];
   if (pattern.type === 'VariableDeclaration') {
@@ -79,7 +79,10 @@ export function namesWrittenBy(node: AnyNode): string[] {
   if (node.type === 'UnaryExpression') return namesWrittenBy(node.argument);
   if (node.type === 'VariableDeclaration') {
     return [
-      ...namesBoundBy(node),
+      // A function holds no state.
+      ...node.declarations.flatMap(({ id, init }) =>
+        init && isFunction(init) ? [] : namesBoundBy(id),
+      ),
       ...node.declarations.flatMap(({ init }) => (init ? namesWrittenBy(init) : [])),
     ];
   }
@@ -106,8 +109,24 @@ export function actOf(node: AnyNode): Act | undefined {
   return isChange ? 'change' : undefined;
 }
 
-export function namesReadBy(node: Expression): string[] {
+/** The variables, and the fields of `this`, that an expression or a statement names. */
+export function namesReadBy(node: AnyNode): string[] {
   const names: string[] = [];
-  simple(node, { Identifier: ({ name }) => names.push(name) });
+  simple(node, {
+    Identifier: ({ name }) => names.push(name),
+    MemberExpression: (member) => names.push(rootOf(member) ?? ''),
+  });
   return names;
+}
+
+/** As `namesReadBy`, but of an `if` or a loop only its head counts. */
+export function namesUsedBy(statement: AnyNode): string[] {
+  const head =
+    'test' in statement ? statement.test : 'right' in statement ? statement.right : statement;
+  return head ? namesReadBy(head) : [];
+}
+
+/** The innermost node of this type that holds the last of `path`, within its own function. */
+export function surrounding(path: readonly AnyNode[], type: RegExp): AnyNode | undefined {
+  return path.slice(path.findLastIndex(isFunction) + 1).findLast((node) => type.test(node.type));
 }

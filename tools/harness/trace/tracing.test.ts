@@ -95,3 +95,26 @@ test('a long run keeps the steps that lead to the fault, and the calls that were
     expect.objectContaining({ text: "'wrong'" }),
   );
 });
+
+test.each([
+  [
+    'the condition that let a throw through',
+    "if (limit > 0) {\nthrow new RangeError('no'); }",
+    /This condition.*pool\.ts:2 .*pool\.ts:3 /,
+  ],
+  [
+    'the value that made a line throw',
+    'const size = -limit;\nconst other = 1;\nreturn new Array(size + 0 * tasks.length);',
+    /used what was set here.*pool\.ts:2 .*pool\.ts:4 /,
+  ],
+])('an error is shown with %s', async (_, body, message) => {
+  expect((await judge(pool(body))).message).toMatch(message);
+});
+
+test('a timer that is left is shown with the line that should have cleared it', async () => {
+  const leaving = poolThatFirst(
+    'const timer = setTimeout(() => {}, 5000);\nif (limit < 0) clearTimeout(timer);',
+  );
+
+  expect((await judge(leaving)).message).toMatch(/did not clear it.*setTimeout.*clearTimeout/);
+});

@@ -4,11 +4,11 @@ import { lineOf, type Program } from '../referee/program';
 import type { Failure } from '../referee/results';
 import type { TimelineData } from '../views/timeline-drawing';
 import { raceText } from '../views/trace-text';
+import type { History, Link } from './history';
 import { Pointer, type Spot } from './pointer';
 import type { Probed } from './probes';
 import { type Listener, Recorder } from './recorder';
 import { type Slip, Slips } from './slips';
-import type { Act } from './syntax';
 import type { Trace } from './trace';
 
 /**
@@ -52,7 +52,7 @@ export class Tracing {
     const { probed, faultStep, isClockFake } = options;
     const until = faultStep === undefined ? undefined : faultStep + traceLimits.stepsAfterFault;
     this.#pointer = new Pointer(
-      probed.sites,
+      probed,
       () => this.recorder,
       () => this.#timeline?.unit,
     );
@@ -60,7 +60,7 @@ export class Tracing {
       ...probed,
       until,
       isClockFake,
-      listeners: [this.#pointer, this.#slips, { onProbe: this.#noteReturn }],
+      listeners: [this.#pointer.history, this.#pointer, this.#slips, { onProbe: this.#noteReturn }],
     });
   }
 
@@ -101,8 +101,17 @@ export class Tracing {
     return this.recorder.isOn ? this.#pointer.here() : undefined;
   }
 
-  hereAfter(act: Act): Spot | undefined {
-    return this.recorder.isOn ? this.#pointer.hereAfter(act) : undefined;
+  hereAfter(links: readonly Link[]): Spot | undefined {
+    return this.recorder.isOn ? this.#pointer.hereAfter(links) : undefined;
+  }
+
+  /** The lines that name this variable or method, or hold this string. */
+  mentionsOf(name: string): number[] {
+    return this.options.probed.mentions.get(name) ?? [];
+  }
+
+  get history(): History {
+    return this.#pointer.history;
   }
 
   lastAwait(): Spot | undefined {
@@ -161,10 +170,11 @@ export class Tracing {
       };
     }
     // The place where an error was thrown, or a timer set, is known without any trace.
-    const isKnown = failure.lines.length > 0;
-    return isKnown
-      ? { ...failure, race }
-      : { ...failure, race, lead: spot.lead, lines: lines(spot.lines) };
+    const known = failure.lines.at(0)?.number;
+    const shown = !known || spot.isChosen ? spot : this.#pointer.behindError(known);
+    return shown
+      ? { ...failure, race, lead: shown.lead, lines: lines(shown.lines) }
+      : { ...failure, race };
   }
 
   trace({ file, source }: Program, title: string): Trace {
