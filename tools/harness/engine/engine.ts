@@ -152,7 +152,11 @@ export class Engine {
   };
 
   #spawn(usesThreads: boolean): JudgeProcess {
-    const judge = new JudgeProcess(this.#bundle, usesThreads);
+    const judge = new JudgeProcess(
+      this.#bundle,
+      usesThreads,
+      this.options.reusesProcesses ?? false,
+    );
     this.#processes = [...this.#processes.filter(({ isAlive }) => isAlive), judge];
     return judge;
   }

@@ -30,8 +30,6 @@ function confinement(readable: string, mayStartThreads: boolean): string[] {
     '--disallow-code-generation-from-strings',
     `--max-old-space-size=${answerLimits.heapMb}`,
     '--no-warnings',
-    // Specs are over before the optimising compiler has paid for itself.
-    '--no-opt',
   ];
 }
 
@@ -55,12 +53,14 @@ export class JudgeProcess {
   constructor(
     bundle: string,
     readonly mayStartThreads: boolean,
+    isReused: boolean,
   ) {
     this.#child = fork(bundle, {
       // Not the bundle's folder: Windows cannot remove one that a process is standing in.
       cwd: os.tmpdir(),
       env: {},
-      execArgv: confinement(bundle, mayStartThreads),
+      // One answer's specs are over before the optimising compiler has paid for itself.
+      execArgv: [...confinement(bundle, mayStartThreads), ...(isReused ? [] : ['--no-opt'])],
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     });
     this.#child.on('error', () => {});
