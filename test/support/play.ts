@@ -6,6 +6,7 @@ import type { Where } from '../../tools/harness/trace/tracing';
 import { attempt } from './attempt';
 import { isThenable, observe, type Outcome } from './outcome';
 import { here, introduced, mentionOf } from './pointing';
+import { currentTimeline } from './timeline';
 
 export interface Played<T> extends Outcome<T> {
   /** What was still running once the call and its work had ended. See `expectNothingLeft`. */
@@ -60,6 +61,7 @@ export async function play<T>(
   }, label);
   const current = attempt();
   current.playing = played;
+  current.timers.onUnheld = faultUnheldWait;
   try {
     await ('clock' in setTimeout ? runVirtualClock(played) : runRealClock(played, calls));
   } finally {
@@ -165,6 +167,18 @@ function pollWatch(maxDelayMs: number): (extraTurns: number) => void {
     }
     throwAnyFault();
   };
+}
+
+/** Work that is under way stands for a socket or a thread, which would keep Node running. */
+function faultUnheldWait(origin: Error): void {
+  const { playing, threads, fail } = attempt();
+  const isWorking = currentTimeline()?.rows.some(({ end }) => end === undefined);
+  if (playing?.status !== 'pending' || isWorking || threads.running > 0 || threads.openPortOrigin)
+    return;
+  const message =
+    "Your call was waiting for nothing but an unref'd timer. With nothing else to do, Node would " +
+    'exit, and the call would never end. Do you call unref(), or pass { ref: false }?';
+  fail(new Fault(message, 'broken', attempt().origin(origin)));
 }
 
 function throwAnyFault(): void {

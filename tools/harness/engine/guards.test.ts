@@ -270,3 +270,18 @@ test('an answer that uses Math.random runs the same way each time', async () => 
   expect(new Set(line.split(' ')).size).toBe(2);
   expect(await printed()).toEqual([line]);
 });
+
+test.each([
+  'await new Promise((resolve) => setImmediate(resolve).unref());',
+  "await require('node:timers/promises').setTimeout(0, 0, { ref: false });",
+])('a wait that would not keep Node running is named: %s', async (wait) => {
+  const { message } = await judgePlayed(poolThatFirst(wait));
+
+  expect(message).toMatch(/nothing but an unref'd timer.*pool\.ts:2 /);
+});
+
+test("an unref'd timer that fires while work is under way is no fault", async () => {
+  const { status } = await judgePlayed(poolThatFirst('setImmediate(() => {}).unref();'));
+
+  expect(status).toBe('passed');
+});

@@ -2,6 +2,7 @@ import type { Timers } from './timers';
 
 interface Options {
   signal?: AbortSignal;
+  ref?: boolean;
 }
 
 function abortError(signal: AbortSignal): Error {
@@ -32,6 +33,7 @@ export function promiseTimers(
         resolve(value);
       };
       const timer = timers.set(kind, onTime, ms);
+      if (options?.ref === false) timer.unref();
       signal?.addEventListener('abort', onAbort, { once: true });
     });
   }

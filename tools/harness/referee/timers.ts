@@ -12,6 +12,7 @@ export interface PendingTimer {
   origin: Error;
   /** The timer of an `AbortSignal.timeout` cannot be cleared, so it is never a leak. */
   isBackground: boolean;
+  handle: NodeJS.Timeout;
   cancel(): void;
 }
 
@@ -26,6 +27,8 @@ export class Timers {
   /** While this is set, a new timer is handed to it and never armed. */
   divert: ((timer: Pick<PendingTimer, 'kind' | 'origin'>) => void) | undefined;
   onImmediate: (() => void) | undefined;
+  /** Hears of an unref'd timer that fires when none of the others would have kept Node running. */
+  onUnheld: ((origin: Error) => void) | undefined;
   #lastId = 0;
 
   constructor(
@@ -64,6 +67,7 @@ export class Timers {
     const fire = (): void => {
       this.fired.count++;
       this.fired.delayMs += delay;
+      if (!isBackground && !handle.hasRef() && !this.#isHeld()) this.onUnheld?.(origin);
       if (kind !== 'interval') this.pending.delete(id);
       if (kind === 'immediate') this.onImmediate?.();
       run();
@@ -76,11 +80,17 @@ export class Timers {
         delay,
         origin,
         isBackground,
+        handle,
         cancel: this.#arm(kind, fire, delay),
       });
     };
+    const handle = handleFor(id, arm, () => this.clear(id));
     arm();
-    return handleFor(id, arm, () => this.clear(id));
+    return handle;
+  }
+
+  #isHeld(): boolean {
+    return [...this.pending.values()].some((timer) => !timer.isBackground && timer.handle.hasRef());
   }
 
   #arm(kind: Kind, fire: () => void, delay: number): () => void {
