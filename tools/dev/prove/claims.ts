@@ -84,14 +84,20 @@ export function bankClaims(kata: Kata): Claim[] {
   ];
 }
 
-/** The claims of a round of fresh answers: `<folder>/<slug>/right-*.ts` and `wrong-*.ts`. */
+/**
+ * The claims of a round of fresh answers: `<folder>/<slug>/right-*.ts` and `wrong-*.ts`. A wrong one
+ * may end its faulty lines with `// fault`.
+ */
 export function roundClaims(folder: string, kata: Kata): Claim[] {
   if (!readdirSync(folder).includes(kata.slug)) return [];
   return readdirSync(path.join(folder, kata.slug)).map((name) => {
     const source = readText(path.join(folder, kata.slug, name));
     const answer = { kata, file: kata.answerPath(), source };
     if (name.startsWith('right-')) return isRight(name, answer);
-    if (name.startsWith('wrong-')) return isWrong(name, answer);
+    const faultLines = source
+      .split('\n')
+      .flatMap((line, index) => (/\/\/ fault\s*$/.test(line) ? index + 1 : []));
+    if (name.startsWith('wrong-')) return isWrong(name, { ...answer, name, faultLines });
     throw new UserError(`${kata.slug}/${name} must start with "right-" or "wrong-".`);
   });
 }

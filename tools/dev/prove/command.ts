@@ -90,7 +90,7 @@ export async function run(args: string[]): Promise<void> {
 
   for (const problem of problems) console.error(`${problem}\n`);
   const mistakes = claims.flatMap(({ answer }, index): [Mistake, Verdict][] =>
-    'faultLines' in answer && answer.kata.kind !== 'test'
+    (answer as Partial<Mistake>).faultLines?.length && answer.kata.kind !== 'test'
       ? [[answer as Mistake, verdicts[index]]]
       : [],
   );

@@ -43,14 +43,14 @@ test('prove fails on each kind of false claim', async () => {
 test('a round is judged against the labels in its file names', async () => {
   const round = newFolder({
     'bounded-pool/right-a.ts': rightPool,
-    'bounded-pool/wrong-a.ts': unorderedPool,
+    'bounded-pool/wrong-a.ts': unorderedPool.replace(/results\.push.*/, '$& // fault'),
     'bounded-pool/wrong-b.ts': rightPool,
   });
 
   expect(await cli(projectRoot, 'prove', '--round', round)).toEqual({
     code: 1,
     output: expect.stringMatching(
-      /wrong-b\.ts should fail[^]*3 answers, of which 2 pass: 1 problem\./,
+      /wrong-b\.ts should fail[^]*Of 1 mistakes, 1 are shown a line, and 1 a line[^]*3 answers, of which 2 pass: 1 problem\./,
     ),
   });
 });
