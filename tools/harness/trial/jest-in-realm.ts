@@ -9,7 +9,7 @@ export interface JestInRealm extends Pick<typeof Parts, 'circus' | 'expect'> {
   jest: Record<string, (...args: unknown[]) => unknown>;
 }
 
-export interface JestOptions {
+interface JestOptions {
   source: string;
   realm: Globals;
   /** The timers with which jest-circus times a test out. */

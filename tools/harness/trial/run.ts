@@ -43,7 +43,7 @@ export interface RunResult {
 export interface RunOptions {
   program: TestProgram;
   subject: Subject;
-  /** The share of each budget that the tests get. */
+  /** The share that the tests get of the time for one turn. */
   share: number;
   /** The CPU time of this process at which to give up. */
   untilCpuMs: number;
@@ -202,12 +202,12 @@ class Run {
   /** One turn of the event loop, as the tests know it. Says whether there will be another. */
   #turn(): boolean {
     if (this.#isOver) return false;
-    const { onPulse, untilCpuMs, share } = this.options;
+    const { onPulse, untilCpuMs } = this.options;
     const stop = (message: string): void =>
       this.#fail(new Fault(message, 'runaway', this.#slips.pausedLines));
     onPulse?.();
     const timer = this.#clock.takeNext();
-    if (++this.#turns > trialLimits.turnsPerTest * share) stop(endless);
+    if (++this.#turns > trialLimits.turnsPerTest) stop(endless);
     else if (!timer || cpuMs() > untilCpuMs) stop(keptBusy);
     else {
       this.#slips.onRealTimer(timer);

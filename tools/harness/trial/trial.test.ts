@@ -226,3 +226,20 @@ test('an assertion that is kept for later is no slip when the test fails before 
 
   expect(message).toContain('Expected: 2');
 });
+
+test('a test of many turns is not blamed for a loop that another test met on a bug', async () => {
+  const patient = `test('patient', async () => {
+    for (let turn = 0; turn < 3000; turn++) await new Promise(setImmediate);
+  });`;
+  const loopsOnBugs = `jest.useFakeTimers();
+    const action = jest.fn();
+    debounce(action, 10).call();
+    jest.advanceTimersByTime(9);
+    const early = action.mock.calls.length;
+    jest.advanceTimersByTime(1);
+    while (early || action.mock.calls.length === 0);`;
+
+  const { specs } = await judge(fileWith(loopsOnBugs, patient));
+
+  expect(specs[0].failure).toBeUndefined();
+});

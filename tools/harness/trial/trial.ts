@@ -145,7 +145,9 @@ export class Trial {
 
   async #run(subject: Subject, options: Partial<RunOptions>): Promise<RunResult> {
     const { program, onPulse } = this;
-    const limits = { share: this.#share, untilCpuMs: this.#untilCpuMs };
+    // The order is random, so a runaway on a bug must not cut short a run on right code.
+    const share = program.bugs.includes(subject) ? this.#share : 1;
+    const limits = { share, untilCpuMs: this.#untilCpuMs };
     const result = await runTests({ program, subject, onPulse, ...limits, ...options });
     if (result.fault?.kind === 'runaway') this.#share = answerLimits.suspectShare;
     return result;
