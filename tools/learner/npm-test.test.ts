@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { poolThatFirst, rightPool, unorderedPool } from '../dev/testing/pools';
-import { cli, type Finished, npmTest, startJest } from '../dev/testing/processes';
+import { cli, type Finished, npmTest, start, startJest } from '../dev/testing/processes';
 import { fileOf, newStarter, read, solutionOf, stubOf, write } from '../dev/testing/workspace';
 
 const starter = newStarter(['bounded-pool', 'batch-sum', 'team-assistant']);
@@ -104,6 +104,33 @@ test('a plain run skips what is unchanged, and shows what a full run does', asyn
     write(folder, file, `${read(folder, file)}\n`);
     expect(unchangedIn(await npmTest(folder))).toBeNull();
   }
+});
+
+test('a run of everything does not go by a remembered runaway', async () => {
+  const folder = newStarter(['bounded-pool']);
+  write(folder, fileOf('4'), rightPool);
+  const remember = `require('./tools/harness/load-typescript.cjs').enableTypeScript();
+    const load = (name) => require('./tools/harness/course/' + name);
+    const answer = load('answers').readAnswer(load('course').course().katas[0]);
+    load('progress').rememberVerdict(answer, { status: 'timeout', specs: [], skipped: 0 });`;
+  expect(await start(folder, process.execPath, ['-e', remember]).finished).toMatchObject({
+    code: 0,
+  });
+
+  expect((await npmTest(folder, '--all')).output).toContain('Every kata is green');
+});
+
+test("in Jest's own workers, each kata still gets its line", async () => {
+  savePool(rightPool);
+
+  const { output } = await npmTest(
+    starter,
+    '4',
+    '--runner=jest-runner',
+    '--workerIdleMemoryLimit=1G',
+  );
+
+  expect(output).toMatch(/^✓ 04 bounded-pool {2}\d+\/\d+ specs/);
 });
 
 test('coverage does not turn a right kata red', async () => {

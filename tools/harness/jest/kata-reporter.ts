@@ -36,8 +36,10 @@ export class KataReporter implements Reporter {
     const [kata, outcome] = [course().ofSpec(test.path), outcomes.get(test.path)];
     if (isOwnTest(test)) {
       this.#stream.write(`${ownTestReport(result)}\n`);
-    } else if (!kata || !outcome || result.testExecError) {
-      this.#stream.write(`${test.path}\n${result.failureMessage ?? 'passed'}\n`);
+    } else if (!kata || result.testExecError) {
+      this.#stream.write(`${test.path}\n${result.failureMessage}\n`);
+    } else if (!outcome) {
+      this.#stream.write(`${workersReport(kata, result)}\n`);
     } else if (outcome.verdict.specs.length > 0) {
       this.#rows.push({ ...outcome, kata, isPrivate: !publicKataOf(test) });
     }
@@ -86,6 +88,14 @@ export class KataReporter implements Reporter {
       '"npm start" judges each save. "npm run hint" helps when you are stuck.',
     );
   }
+}
+
+/** Another runner may use worker processes, from which only Jest's own result comes back. */
+function workersReport(kata: Kata, result: TestResult): string {
+  const { numPassingTests: passed, numFailingTests: failed, failureMessage } = result;
+  const status = failed === 0 && passed > 0 ? 'passed' : 'failed';
+  const line = summaryLine(kata, { status, passed, total: passed + failed });
+  return paragraphs(failureMessage?.trimEnd(), line);
 }
 
 function table(rows: readonly Row[]): string {

@@ -66,7 +66,8 @@ export function planRun(tests: readonly Test[], config: Config.GlobalConfig): vo
         ),
       };
     }
-    const [verdict] = known ? [known] : await (await engine()).judge([answer]);
+    if (known && !couldEndJest(known)) return undefined;
+    const [verdict] = await (await engine()).judge([answer]);
     if (usesMemory) rememberVerdict(answer, verdict);
     return couldEndJest(verdict) ? { verdict } : undefined;
   }
