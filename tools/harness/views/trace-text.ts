@@ -3,6 +3,7 @@ import { viewLimits } from '../limits';
 import { paragraphs, printable, shorten } from '../text';
 import { labelOf, type Step, type Trace, type Waker } from '../trace/trace';
 import { failureText } from './failure';
+import { round } from './timeline-drawing';
 
 type Steps = Pick<Trace, 'calls' | 'steps' | 'unit'>;
 
@@ -18,7 +19,7 @@ const wakings: Record<Waker, string> = {
 };
 
 function whenOf({ at, turn }: Step, unit: string | undefined): string {
-  return `turn ${turn}${unit ? `, at ${Math.round(at * 100) / 100} ${unit}` : ''}`;
+  return `turn ${turn}${unit ? `, at ${round(at)} ${unit}` : ''}`;
 }
 
 function actionOf({ kind, text, wokenBy }: Step, isFirstOfRun: boolean): string {
@@ -37,14 +38,13 @@ function actionOf({ kind, text, wokenBy }: Step, isFirstOfRun: boolean): string 
  */
 export function raceText(trace: Steps, isAboutEnding: boolean): string | undefined {
   const ownEvents = trace.steps.filter(({ kind, call }) => kind === 'event' && call === undefined);
-  const turnOf = (step: Step | undefined): number | undefined => step?.turn;
   const isRace = (step: Step, at: number): boolean =>
-    turnOf(ownEvents[at + 1]) === step.turn && !ownEvents[at + 1].text?.startsWith('your call');
+    ownEvents[at + 1]?.turn === step.turn && !ownEvents[at + 1].text?.startsWith('your call');
   const races = ownEvents.filter(isRace);
   const hasFailure = ({ turn }: Step): boolean =>
     ownEvents.some((event) => event.turn === turn && event.text?.endsWith(' fails'));
   const deciding = isAboutEnding ? races.find(hasFailure) : undefined;
-  const turn = turnOf(deciding ?? races.at(-1) ?? ownEvents.at(-1));
+  const turn = (deciding ?? races.at(-1) ?? ownEvents.at(-1))?.turn;
   const steps = trace.steps.filter(
     (step) => step.turn === turn && /event|pause|resume|throw/.test(step.kind),
   );
@@ -81,7 +81,9 @@ export function traceText(trace: Trace, width: number): string {
         : `  ${actionOf(step, isFirstOfRun)}`;
     const row = `${label.padEnd(labelWidth)} ${String(line ?? '').padStart(3)} ${what}`;
     const heading = step.turn === steps[index - 1]?.turn ? [] : [`── ${whenOf(step, trace.unit)}`];
-    return [...heading, shorten(row.replaceAll('\n', ' '), width)];
+    // With no failure to follow, the last event is all that tells why a script ended.
+    const isWhole = !failure && kind === 'event' && index === steps.length - 1;
+    return [...heading, shorten(row.replaceAll('\n', ' '), isWhole ? Infinity : width)];
   });
   return printable(
     paragraphs(

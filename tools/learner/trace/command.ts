@@ -58,8 +58,11 @@ export async function run(args: string[]): Promise<void> {
   const out = values.out === undefined ? undefined : userPath(values.out);
   if (out) checkFreeForPage(out);
   const isScript = positionals.length === 1 && /\.[cm]?[jt]s$/i.test(positionals[0]);
+  if (isScript && (values.spec ?? values.mistake) !== undefined) {
+    throw new UserError('--spec and --mistake are for a kata. Name one, as in npm run trace -- 4');
+  }
   const trace = isScript
-    ? traceScript(userPath(positionals[0]), positionals[0])
+    ? traceScript(positionals[0])
     : await traceKata(namedKata(positionals) ?? lastSavedKata() ?? course().katas[0], values);
 
   if (!out) return console.log(traceText(trace, process.stdout.columns || 100));

@@ -7,6 +7,7 @@ import { readText } from '../../harness/project';
 import { addProbes, type Probed } from '../../harness/trace/probes';
 import type { Trace } from '../../harness/trace/trace';
 import { UserError } from '../../harness/user-error';
+import { userPath } from '../../harness/user-path';
 
 /** What script-host.cjs is sent. */
 export interface Script extends Probed {
@@ -34,7 +35,8 @@ function compileScript(
 }
 
 /** Runs the learner's own script on the real event loop, in a plain Node process. */
-export function traceScript(file: string, name: string): Trace {
+export function traceScript(name: string): Trace {
+  const file = userPath(name);
   if (!existsSync(file)) throw new UserError(`${file} does not exist.`);
   const source = readText(file);
   if (source.length > answerLimits.characters) {
@@ -47,11 +49,13 @@ export function traceScript(file: string, name: string): Trace {
     isModule,
   };
   const { output } = spawnSync(process.execPath, [path.join(__dirname, 'script-host.cjs')], {
+    cwd: userPath('.'),
     input: JSON.stringify(script),
     stdio: ['pipe', 'ignore', 'ignore', 'pipe'],
     encoding: 'utf8',
     maxBuffer: Infinity,
-    timeout: 2000 * traceLimits.scriptSeconds,
+    // The host stops the script itself in half this time, unless it is stuck in one call.
+    timeout: 2 * traceLimits.scriptSeconds * 1000,
     killSignal: 'SIGKILL',
   });
   if (!output[3]) {

@@ -1,7 +1,8 @@
+import path from 'node:path';
 import { expect, test } from '@jest/globals';
 import { transformSync } from 'esbuild';
 import { unorderedPool } from '../../dev/testing/pools';
-import { cli, start } from '../../dev/testing/processes';
+import { cli, start, startCli } from '../../dev/testing/processes';
 import { fileOf, newStarter, read, write } from '../../dev/testing/workspace';
 
 const starter = newStarter(['bounded-pool']);
@@ -49,11 +50,28 @@ test.each([
 
 test('a script that never ends is stopped, and one that crashes says so', async () => {
   write(starter, 'endless.ts', 'for (let count = 0; ; count++) await count;');
-  write(starter, 'crash.ts', 'setTimeout(() => { throw new Error("\\x1b[2Jboom"); });');
+  write(
+    starter,
+    'crash.ts',
+    'setTimeout(() => { throw new Error("\\x1b[2J" + "boom".repeat(30)); });',
+  );
 
   expect((await cli(starter, 'trace', 'endless.ts')).output).toContain('stopped after 2000 steps');
   expect((await cli(starter, 'trace', 'crash.ts')).output).toContain(
-    'Node crashes with Error: �[2Jboom',
+    `Node crashes with Error: �[2J${'boom'.repeat(30)}`,
+  );
+});
+
+test('a script runs in the folder where the command was typed, and takes no spec', async () => {
+  write(starter, 'mine/read.ts', "console.log(require('node:fs').readFileSync('a.txt', 'utf8'));");
+  write(starter, 'mine/a.txt', 'found');
+  const env = { npm_command: 'run', INIT_CWD: path.join(starter, 'mine') };
+
+  const { output } = await startCli(starter, ['trace', 'read.ts'], env).finished;
+
+  expect(output).toContain('prints found');
+  expect((await cli(starter, 'trace', 'mine/read.ts', '--spec', 'a')).output).toContain(
+    'are for a kata',
   );
 });
 
