@@ -54,7 +54,7 @@ export function isUntouched(kata: Kata): boolean {
   return isCopyOf(readAnswer(kata), folders.stubs);
 }
 
-/** Of the katas that have been started, the one that was saved last. */
+/** Of the katas that have been started, the one that was saved last. A missing file comes first. */
 export function lastSavedKata(): Kata | undefined {
   const savedAt = (kata: Kata): number => {
     const file = findAnswerFile(kata, folders.learner);

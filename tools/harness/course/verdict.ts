@@ -22,6 +22,11 @@ export function failedSpecs({ specs }: Pick<Verdict, 'specs'>): SpecResult[] {
   return specs.filter((spec) => spec.failure !== undefined);
 }
 
+/** Whether the verdict is on work of the learner's own that could be loaded. */
+export function isOnWork({ status }: Verdict): boolean {
+  return status === 'passed' || status === 'failed' || status === 'timeout';
+}
+
 /** A spec that was skipped has no result. */
 export function verdictOn(answer: Answer, results: readonly (SpecResult | undefined)[]): Verdict {
   const specs = results.filter((result) => result !== undefined);

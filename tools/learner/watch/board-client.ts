@@ -5,7 +5,7 @@ import http from 'node:http';
 import https from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { course } from '../../harness/course/course';
-import { countPassed, failedSpecs } from '../../harness/course/verdict';
+import { countPassed, failedSpecs, isOnWork } from '../../harness/course/verdict';
 import { boardLimits } from '../../harness/limits';
 import { UserError } from '../../harness/user-error';
 import { chooseName, recallOwn, rememberOwn } from '../name';
@@ -89,7 +89,7 @@ export class BoardClient extends EventEmitter<{ change: [] }> {
   #onVerdict(): void {
     const { kata, verdict } = this.session;
     const last = this.#standing?.kata === kata.id ? this.#standing : undefined;
-    if (verdict && ['passed', 'failed', 'timeout'].includes(verdict.status)) {
+    if (verdict && isOnWork(verdict)) {
       const failing = failedSpecs(verdict).at(0)?.name;
       const [passed, total] = [countPassed(verdict), verdict.specs.length];
       this.#standing = { kata: kata.id, passed, total, failing };

@@ -1,5 +1,6 @@
 import { readArguments } from '../../harness/arguments';
 import { course } from '../../harness/course/course';
+import { UserError } from '../../harness/user-error';
 import { namedKata } from '../current';
 import { showAsLines } from './plain-view';
 import { watchSaves, watchSpecs } from './saves';
@@ -12,6 +13,9 @@ const options = { join: { type: 'string' }, name: { type: 'string' } } as const;
 /** `npm start`. It runs until the learner quits. */
 export async function run(args: string[]): Promise<void> {
   const { values, positionals } = readArguments(args, options);
+  if (values.name !== undefined && values.join === undefined) {
+    throw new UserError('--name goes with --join <address>, which joins a board.');
+  }
   const route = course().findRoute(positionals.join(' '));
   const named = route ? undefined : namedKata(positionals);
   const session = new Session();

@@ -1,4 +1,4 @@
-import { existsSync, statSync, watch } from 'node:fs';
+import { statSync, watch } from 'node:fs';
 import { findAnswerFile } from '../../harness/course/answers';
 import { course } from '../../harness/course/course';
 import type { Kata } from '../../harness/course/kata';
@@ -41,13 +41,11 @@ export function watchSaves(onSave: (saved: Kata[]) => void): void {
   }
 
   // The folder, not the file: a watch on a file ends when an editor saves by renaming.
-  for (const folder of course()
-    .katas.map(({ id }) => inProject(folders.learner, id))
-    .filter(existsSync)) {
+  for (const { id } of course().katas) {
     try {
-      watch(folder, () => lookIn(3)).on('error', () => {});
+      watch(inProject(folders.learner, id), () => lookIn(3)).on('error', () => {});
     } catch {
-      // The system is out of watchers. The timer still sees every save.
+      // The folder is gone, or the system is out of watchers. The timer still sees every save.
     }
   }
   lookIn(pollMs);
@@ -55,19 +53,20 @@ export function watchSaves(onSave: (saved: Kata[]) => void): void {
 
 /** Reports a change to the specs or the harness, as when an instructor's fix is pulled. */
 export function watchSpecs(onChange: () => void): void {
-  const stampAll = (): string => {
+  const stampAll = (): string | undefined => {
     try {
       return judgingFiles()
         .map((file) => file + statSync(inProject(file)).mtimeMs)
         .join();
     } catch {
-      return 'in the middle of a change';
+      // A file is gone in the middle of a change, which is reported once it is over.
+      return undefined;
     }
   };
   let stamps = stampAll();
   setInterval(() => {
     const before = stamps;
-    stamps = stampAll();
+    stamps = stampAll() ?? before;
     if (stamps !== before) onChange();
   }, specPollMs);
 }

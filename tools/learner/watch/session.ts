@@ -9,7 +9,7 @@ import {
   rememberVerdict,
   forgetJudgingDigest,
 } from '../../harness/course/progress';
-import { failedSpecs, type Verdict } from '../../harness/course/verdict';
+import { failedSpecs, isOnWork, type Verdict } from '../../harness/course/verdict';
 import { Engine } from '../../harness/engine/engine';
 import { traceOf } from '../../harness/engine/trace-of';
 import type { Trace } from '../../harness/trace/trace';
@@ -80,12 +80,12 @@ export class Session extends EventEmitter<Events> {
     const first = named ?? (await this.#firstUnfinished());
     // A save may have opened a kata meanwhile.
     if (!signal.aborted) await this.open(first);
-    await this.survey(course().katas.filter((kata) => !this.progress.has(kata)));
+    await this.#survey(course().katas.filter((kata) => !this.progress.has(kata)));
   }
 
   async #firstUnfinished(): Promise<Kata> {
     for (const kata of this.katas) {
-      if (!this.progress.has(kata) && !isUntouched(kata)) await this.survey([kata]);
+      if (!this.progress.has(kata) && !isUntouched(kata)) await this.#survey([kata]);
       if (!this.isGreen(kata)) return kata;
     }
     return this.katas[this.katas.length - 1];
@@ -108,9 +108,7 @@ export class Session extends EventEmitter<Events> {
     this.emit('verdict');
     if (!this.verdict) return;
     rememberVerdict(answer, this.verdict);
-    if (['passed', 'failed', 'timeout'].includes(this.verdict.status)) {
-      this.#typeNotes.check(answer);
-    }
+    if (isOnWork(this.verdict)) this.#typeNotes.check(answer);
     (await this.#engine)?.keepReady(2, kata);
   }
 
@@ -134,7 +132,7 @@ export class Session extends EventEmitter<Events> {
   }
 
   /** Brings the progress of katas up to date without showing them. */
-  async survey(others: readonly Kata[]): Promise<void> {
+  async #survey(others: readonly Kata[]): Promise<void> {
     for (const kata of others) {
       const answer = readAnswer(kata);
       const verdict = await this.#judge(answer);
@@ -164,6 +162,6 @@ export class Session extends EventEmitter<Events> {
     const left = this.isJudging ? [this.kata] : [];
     this.#lastSave = { number: (this.#lastSave?.number ?? 0) + 1, at: new Date() };
     await this.open(shown, this.#lastSave);
-    await this.survey([...saved, ...left].filter((kata) => kata !== shown));
+    await this.#survey([...saved, ...left].filter((kata) => kata !== shown));
   }
 }

@@ -1,9 +1,11 @@
-import { renameSync } from 'node:fs';
+import { renameSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from '@jest/globals';
 import { poolThatFirst, rightPool, unorderedPool } from '../../dev/testing/pools';
 import { startCli } from '../../dev/testing/processes';
 import { fileOf, newStarter, read, solutionOf, write } from '../../dev/testing/workspace';
+import { run } from './command';
 
 const pool = fileOf('bounded-pool');
 const green = /✓ 04 bounded-pool {2}\d+\/\d+ specs/;
@@ -48,11 +50,13 @@ test('opens an untouched repair kata on its incident', async () => {
 
 test('a save supersedes a run that is stuck, and type errors follow the verdict', async () => {
   const starter = newStarter(['bounded-pool']);
-  const watcher = startCli(starter, ['start']);
+  // At its low priority, the type check would be starved and dropped on a busy machine.
+  write(starter, 'equal.cjs', "require('os').setPriority = () => {};");
+  const watcher = startCli(starter, ['start'], { NODE_OPTIONS: '--require ./equal.cjs' });
   await watcher.until(/not started/);
 
   write(starter, pool, poolThatFirst('/^(a+)+$/.test("a".repeat(60) + "b");'));
-  await new Promise((resolve) => setTimeout(resolve, 500));
+  await sleep(500);
   write(starter, pool, `const count: number = 'one';\n${rightPool}`);
   const output = await watcher.until(/bounded-pool\.ts:1 Type 'string'/);
 
@@ -86,4 +90,21 @@ test('a spec that is edited meanwhile judges from then on, and a broken one is r
   write(starter, spec, `${specs}\ntest('a new rule', () => rule(false, 'broken'));`);
 
   expect(await watcher.until(red)).toContain('a new rule');
+});
+
+test('it outlives a spec file that cannot be read for a while', async () => {
+  const starter = newStarter(['bounded-pool']);
+  const watcher = startCli(starter, ['start']);
+  await watcher.until(/not started/);
+
+  symlinkSync(path.join(starter, 'nowhere'), path.join(starter, 'test/link'), 'junction');
+  // Long enough for it to look at the specs once.
+  await sleep(1500);
+  write(starter, pool, rightPool);
+
+  expect(await watcher.until(/specs/)).toMatch(green);
+});
+
+test('a name with no board to join is refused', async () => {
+  await expect(run(['--name', 'Ada'])).rejects.toThrow('--name goes with --join');
 });
