@@ -1,12 +1,6 @@
 import { course } from '../../harness/course/course';
-import type { Kata } from '../../harness/course/kata';
 import { readText } from '../../harness/project';
 import { fileOf, newStarter, solutionOf, write } from '../testing/workspace';
-
-/** The specs of these katas read the referee's books, so no Jest runs them without. */
-export function needsReferee({ slug, kind }: Kata): boolean {
-  return kind === 'test' || slug === 'loop-order' || slug === 'worker-offload';
-}
 
 const shared = {
   roots: ['<rootDir>/test', '<rootDir>/katas'],
@@ -16,24 +10,25 @@ const shared = {
   watchman: false,
 };
 
-const built = {
-  tuned: {
-    ...shared,
-    transform: { '\\.ts$': 'ts-jest' },
-    maxWorkers: 1,
-    injectGlobals: false,
-    verbose: false,
+const tuned = {
+  ...shared,
+  transform: { '\\.ts$': 'ts-jest' },
+  maxWorkers: 1,
+  injectGlobals: false,
+  verbose: false,
+};
+
+const configs = {
+  tuned,
+  // For a test kata: the learner's own file, on the given code alone.
+  'tuned-tests': {
+    ...tuned,
+    roots: ['<rootDir>/katas'],
+    testRegex: '\\.test\\.ts$',
+    setupFilesAfterEnv: [],
   },
   // The preset's own transform, with the type check that this project's tsconfig turns off.
   stock: { ...shared, transform: { '\\.ts$': ['ts-jest', { tsconfig: 'tsconfig.stock.json' }] } },
-};
-
-/** For a test kata: the learner's own file, on the given code alone. */
-const ownTests = { roots: ['<rootDir>/katas'], testRegex: '\\.test\\.ts$', setupFilesAfterEnv: [] };
-
-const configs = {
-  ...built,
-  'tuned-tests': { ...built.tuned, ...ownTests },
 };
 
 /** This project's config with Jest's own runner and reporter: the referee, but no engine. */

@@ -8,8 +8,10 @@ import { newTeachersCopy, startBoard } from '../testing/board';
 import { write } from '../testing/workspace';
 import { ms, printRow } from './measure';
 
+const learners = 300;
 const saveEveryMs = 3000;
 const periods = 4;
+const periodMs = 30_000;
 
 /** Loaded into the board. For each line of input it prints its memory, once garbage is collected. */
 const memoryProbe = `if (process.argv[2] === 'board') {
@@ -23,7 +25,7 @@ const memoryProbe = `if (process.argv[2] === 'board') {
 }`;
 
 /** Times each save until it is in the events that the teacher's page draws. */
-export async function benchBoard(learners: number = 300, periodMs: number = 30_000): Promise<void> {
+export async function benchBoard(): Promise<void> {
   const { katas } = course();
   const engine = await Engine.start(specsOf(katas));
   const specNames: string[][] = [];
@@ -56,6 +58,8 @@ export async function benchBoard(learners: number = 300, periodMs: number = 30_0
   });
 
   let isOver = false;
+  // Or the learners of a board that has crashed would keep this process alive.
+  void board.finished.then(() => (isOver = true));
   const work = async (learner: number): Promise<void> => {
     await sleep((learner / learners) * saveEveryMs);
     for (let save = 0; !isOver; save++) {

@@ -6,13 +6,14 @@ import { course } from '../../harness/course/course';
 import type { Kata } from '../../harness/course/kata';
 import { projectRoot } from '../../harness/project';
 import { inParallel } from '../../harness/jobs';
+import { gradingLimits } from '../../harness/limits';
 import { mistakesOf, stylesOf } from '../../harness/course/bank';
 import { startCli, startJest } from '../testing/processes';
 import { fileOf, newFolder, solutionOf, write } from '../testing/workspace';
 import { edited, plainRunner, solvedStarter } from './baselines';
 import { printRow, succeeds, timed } from './measure';
 
-const jobs = Math.min(os.availableParallelism(), 6);
+const jobs = Math.min(os.availableParallelism(), gradingLimits.defaultJobs);
 /** Jest is timed on this many students, spread evenly through the class. */
 const jestSample = 10;
 
@@ -64,8 +65,7 @@ async function grade(
     () => (peakMb = Math.max(peakMb, megabytesOf(run.child.pid ?? 0))),
     1000,
   );
-  const ms = await timed(() => succeeds(run.finished));
-  clearInterval(sampler);
+  const ms = await timed(() => succeeds(run.finished)).finally(() => clearInterval(sampler));
   return { ms, peakMb };
 }
 
@@ -87,7 +87,7 @@ async function jestMsPerStudent(
 }
 
 export async function benchGrade(): Promise<void> {
-  const core = course().katas.filter(({ number }) => ['04', '05', '06', '09'].includes(number));
+  const core = course().expand('core');
   const built = course().katas.filter(({ kind }) => kind === 'build');
   printRow(
     'Grading',

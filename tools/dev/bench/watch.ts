@@ -3,7 +3,7 @@ import { course } from '../../harness/course/course';
 import type { Kata } from '../../harness/course/kata';
 import { npmTest, type Running, startCli, startJest, stopAll } from '../testing/processes';
 import { fileOf, solutionOf, write } from '../testing/workspace';
-import { configArgs, edited, needsReferee, plainRunner, solvedStarter } from './baselines';
+import { configArgs, edited, plainRunner, solvedStarter } from './baselines';
 import { ms, printRow, race, ratio, succeeds, timed } from './measure';
 
 const ourVerdict = /✓ .* \d+\/\d+ specs/;
@@ -31,7 +31,8 @@ export async function saver(
 function baselineOf(kata: Kata): { name: string; args: string[] } {
   // We run a test file on every implementation, and Jest runs it on one.
   if (kata.kind === 'test') return { name: 'tuned', args: configArgs('tuned-tests') };
-  return needsReferee(kata)
+  // The specs of these two read the referee's books, so no Jest runs them without.
+  return ['loop-order', 'worker-offload'].includes(kata.slug)
     ? { name: 'refereed', args: plainRunner }
     : { name: 'tuned', args: configArgs('tuned') };
 }

@@ -4,6 +4,9 @@ import path from 'node:path';
 
 const children: ChildProcessWithoutNullStreams[] = [];
 
+/** Less than a test may take, so that one that waits in vain shows what was printed. */
+const patienceSeconds = 100;
+
 export interface Finished {
   code: number | null;
   output: string;
@@ -33,9 +36,16 @@ export function start(cwd: string, command: string, args: string[], env: object 
   }
   const finished = once(child, 'close').then(([code]) => ({ code: code as number | null, output }));
   const until = async (pattern: RegExp): Promise<string> => {
+    const signal = AbortSignal.timeout(patienceSeconds * 1000);
     while (!pattern.test(output.slice(seen))) {
-      const hasEnded = await Promise.race([once(child, 'output').then(() => false), finished]);
-      if (hasEnded) throw new Error(`It ended before printing ${pattern}:\n${output}`);
+      const trouble = await Promise.race([
+        once(child, 'output', { signal }).then(
+          () => undefined,
+          () => `${patienceSeconds} s passed`,
+        ),
+        finished.then(() => 'It ended'),
+      ]);
+      if (trouble) throw new Error(`${trouble} before it printed ${pattern}:\n${output}`);
     }
     const fresh = output.slice(seen);
     seen = output.length;
