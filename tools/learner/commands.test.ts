@@ -4,7 +4,9 @@ import { expect, test } from '@jest/globals';
 import { rightPool, unorderedPool } from '../dev/testing/pools';
 import { cli } from '../dev/testing/processes';
 import { fileOf, newStarter, read, stubOf, write } from '../dev/testing/workspace';
+import { course } from '../harness/course/course';
 import { readText } from '../harness/project';
+import { questionsOf } from './questions';
 
 const pool = fileOf('bounded-pool');
 
@@ -85,4 +87,11 @@ test('reset keeps each version in a backup of its own, and restores a deleted fi
     'second',
   ]);
   expect(read(starter, pool)).toBe(stubOf('bounded-pool'));
+});
+
+test("no lesson's mark-up shows in its questions", () => {
+  const questions = course().katas.flatMap(questionsOf);
+
+  expect(questions.length).toBeGreaterThan(0);
+  expect(questions.filter(({ question }) => /<\/\w+>|&\w+;/.test(question))).toEqual([]);
 });

@@ -29,9 +29,8 @@ async function listing(): Promise<string> {
 }
 
 function introduction(name: string, { question, choices }: Lab): string {
-  const mode = typeof module === 'undefined' ? 'ES module' : 'CommonJS';
   return paragraphs(
-    `${paint('bold', `Lab: ${name}`)}  (Node ${process.version}, ${mode})`,
+    `${paint('bold', `Lab: ${name}`)}  (Node ${process.version}, CommonJS)`,
     wrap(question),
     indent(choices.map((choice, index) => `${letters[index]}) ${choice}`).join('\n')),
   );

@@ -17,6 +17,7 @@ export function questionsOf(kata: Kata): Question[] {
       question: asPlainText(
         summary
           .replace(/<\/?code>/g, '`')
+          .replace(/<\/?em>/g, '')
           .replaceAll('&lt;', '<')
           .replaceAll('&gt;', '>'),
       ),

@@ -1,5 +1,5 @@
 // Folders as learners really have them.
-import { renameSync, rmSync, unlinkSync } from 'node:fs';
+import { rmSync, unlinkSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
 import { rightPool, unorderedPool } from '../dev/testing/pools';
@@ -46,8 +46,7 @@ test('a deleted kata folder gets its cure, and reset brings the stub back', asyn
 test('where .katas cannot be written, verdicts still come and hint says why it is stuck', async () => {
   const starter = newStarter(['bounded-pool']);
   write(starter, fileOf('4'), unorderedPool);
-  write(starter, 'in the way', '');
-  renameSync(path.join(starter, 'in the way'), path.join(starter, '.katas'));
+  write(starter, '.katas', 'a file in the way');
 
   expect((await cli(starter, 'hint')).output).toMatch(/hint 1 of[^]*cannot be written/);
 });

@@ -19,7 +19,6 @@ export function hasSolution(kata: Kata): boolean {
 }
 
 export function solutionText(kata: Kata): string {
-  if (!hasSolution(kata)) return noSolutions;
   const file = kata.answerPath(folders.solutions);
   const walkthrough = readText(`${folders.solutions}/${kata.id}/walkthrough.md`);
   return paragraphs(paint('bold', file), readText(file).trimEnd(), asPlainText(walkthrough));

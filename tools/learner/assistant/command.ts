@@ -63,8 +63,6 @@ export async function run(args: string[]): Promise<void> {
   }
   const { folder, names } = chooseDocuments(positionals.at(0));
 
-  // A reader such as `head` may close the pipe early, which is no reason to crash.
-  process.stdout.on('error', () => {});
   await withCtrlC(async (signal) => {
     const answerFile = await greenAnswerFile(kata, signal);
     const outFile = inProject(outFileFor(folder));

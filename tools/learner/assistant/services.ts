@@ -16,7 +16,7 @@ export interface Settings {
 export interface Summary {
   /** The commonest first. */
   keywords: [word: string, count: number][];
-  reads: { count: number; peak: number; wallMs: number; sumMs: number };
+  reads: { peak: number; wallMs: number; sumMs: number };
   slices: { count: number; longestMs: number; wallMs: number };
   saveMs: number;
   isNotified: boolean;
@@ -32,7 +32,7 @@ const commonWords = new Set(
 export function realServices(settings: Settings): { services: Services; summary: Summary } {
   const summary: Summary = {
     keywords: [],
-    reads: { count: 0, peak: 0, wallMs: 0, sumMs: 0 },
+    reads: { peak: 0, wallMs: 0, sumMs: 0 },
     slices: { count: 0, longestMs: 0, wallMs: 0 },
     saveMs: 0,
     isNotified: false,
@@ -66,7 +66,6 @@ function timedRead({ folder, slowMs }: Settings, reads: Summary['reads']): Servi
     if (slowMs > 0) await sleep(slowMs, undefined, { signal });
     const text = await readDocument(folder, name, signal);
     running--;
-    reads.count++;
     reads.sumMs += performance.now() - start;
     reads.wallMs = performance.now() - firstStart;
     return text;
