@@ -7,7 +7,7 @@ import { boardLimits } from '../../harness/limits';
 import type { Room } from './room';
 import { boardPage, partsOf, type View, views } from './views';
 
-export interface Board {
+interface Board {
   room: Room;
   secrets: Record<View, string>;
   joinCommand(): string;

@@ -13,7 +13,7 @@ export const views = ['learner', 'projector', 'teacher'] as const;
 export type View = (typeof views)[number];
 
 /** The mark-up of the parts of a page that change, by their ids. */
-export type Parts = Record<string, string>;
+type Parts = Record<string, string>;
 
 const isWorking = ({ kata, green }: Learner): boolean => !green.has(kata);
 
