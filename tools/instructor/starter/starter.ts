@@ -28,7 +28,6 @@ const devContainer = '.devcontainer/devcontainer.json';
 const instructorPackages = [
   'csv-parse',
   'csv-stringify',
-
   'tar',
   'whatwg-encoding',
   'yaml',

@@ -1,7 +1,7 @@
 // Decides what an update does to each file. Nothing is written here.
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { decodeText } from '../../harness/project';
+import { decodeText, folders } from '../../harness/project';
 import { UserError } from '../../harness/user-error';
 import type { Files } from './files';
 import { digestOf, type StarterRecord } from './record';
@@ -61,7 +61,8 @@ export function planUpdate(folder: string, known: StarterRecord['files'], wanted
   for (const file of Object.keys(known).filter((name) => !(name in plan.digests))) {
     const present = contentsOf(file);
     const isEdited = present && !known[file].includes(digestOf(present));
-    if (isEdited && !isMachinery(file)) continue;
+    // A solution that is taken out must not stay in view.
+    if (isEdited && !isMachinery(file) && !file.startsWith(`${folders.solutions}/`)) continue;
     if (isEdited) backUp(file, present);
     plan.removals.push(file);
   }

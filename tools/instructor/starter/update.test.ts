@@ -112,6 +112,17 @@ test('solutions come only when asked for, and only for the katas meant', async (
   expect(solved()).toEqual(['mine.txt']);
 });
 
+test('a solution that was edited is taken out too, and kept in backups/', () => {
+  const [folder, solution] = [starter(), pool.answerPath('solutions')];
+  updateStarter(folder, { hasSolutions: true });
+  write(folder, solution, 'mine');
+
+  updateStarter(folder, { hasSolutions: false });
+
+  const backup = `backups/${solution}.${digestOf('mine')}.bak`;
+  expect(withoutRecord(folder)).toEqual({ ...fresh, [backup]: 'mine' });
+});
+
 test('cut short at any write, it loses nothing and a second run finishes it', () => {
   const older = { [pool.specPath]: 'old', [pool.lessonPath]: 'old', 'package-lock.json': 'old' };
   const edits = { ...own, [pool.specPath]: 'edited', [pool.lessonPath]: 'edited' };
