@@ -79,3 +79,11 @@ test('CI refuses an answer on main, but not on the solutions branch or in a fork
 
   expect([onMain, onSolutions, await check(), await check('true')]).toEqual([0, 0, 1, 0]);
 });
+
+test.each(['--help', 'other-name'])('%s makes no branch', async (word) => {
+  const { folder, git } = newRepository();
+
+  await startCli(folder, ['solutions-branch', word]).finished;
+
+  expect(git('branch', '--list', 'solutions')).toBe('');
+});

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { readArguments } from '../../harness/arguments';
 import { folders, projectRoot } from '../../harness/project';
 import { UserError } from '../../harness/user-error';
 
@@ -65,7 +66,10 @@ function isOurs(commit: string): boolean {
   return message === messageFor(parent) && tree === solvedTree(parent);
 }
 
-export function run(): void {
+export function run(args: string[]): void {
+  if (readArguments(args, {}).positionals.length > 0) {
+    throw new UserError(`solutions-branch takes no arguments. Its branch is always "${branch}".`);
+  }
   const head = git(['rev-parse', '--verify', 'HEAD']);
   if (git(['branch', '--show-current']) === branch) {
     throw new UserError(
