@@ -45,7 +45,7 @@ For instructors, as "async-katas <command>" or as "npm run <command> --":
   grade <folder or zip> --out <dir> [--katas a,b=2] [--private <dir>]
         [--gradebook <export>] [--column <title>] [--jobs n]
   gradescope [--out <zip>] [--katas a,b=2] [--private <dir>]
-These three take --assignment <file> in place of --katas and --private.`;
+All but board take --assignment <file> in place of --katas and --private.`;
 
 const isHelp = (word: string): boolean => ['help', '--help', '-h'].includes(word);
 

@@ -1,7 +1,7 @@
 import { sumOf } from '../../harness/course/score';
 import { daysLate, type LatePolicy, penaltyFor } from './late';
 import type { Override } from './overrides';
-import { type Adjustment, adjustmentText, type StudentGrade } from './student';
+import { type Adjustment, type StudentGrade } from './student';
 
 /** Takes the late penalty from each kata by its own upload. An instructor's mark is then final. */
 export function adjusted(
@@ -47,6 +47,5 @@ export function adjusted(
   for (const { kata, mark: to, reason } of overrides) {
     if (!kata && to !== undefined) score = adjust({ kind: 'mark', from: score, to, reason });
   }
-  const notes = [...adjustments.map(adjustmentText), ...student.notes];
-  return { ...student, katas, score, isLate, notes, adjustments };
+  return { ...student, katas, score, isLate, adjustments };
 }

@@ -1,16 +1,13 @@
-import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
-import { readAnswer } from '../../harness/course/answers';
 import { course } from '../../harness/course/course';
 import type { Kata } from '../../harness/course/kata';
 import { pointsPerKata } from '../../harness/course/score';
 import type { SpecFiles } from '../../harness/engine/bundle';
-import { type Engine, specsOf } from '../../harness/engine/engine';
-import { folders, inProject } from '../../harness/project';
+import { specsOf } from '../../harness/engine/engine';
 import { UserError } from '../../harness/user-error';
 import { userPath } from '../../harness/user-path';
-import { details } from '../../harness/views/terminal';
 import { type LatePolicy, readLatePolicy } from './late';
+import { privateSpecsIn, usualFolder } from './private-specs';
 import { fieldsOf, isMap, numberIn, readYaml, textIn } from './settings';
 
 /** What was set: which katas, for how many points, and the instructor's private specs. */
@@ -103,52 +100,8 @@ function pointsOf(parts: readonly string[]): Record<string, number> {
   return points;
 }
 
-function specNamesIn(folder: string): string[] {
-  return readdirSync(folder).filter((name) => /\.(spec|test)\.\w+$/i.test(name));
-}
-
-/** An installed package has no private/ of its own, so there it is the one where the user stands. */
-function usualFolder(): string | undefined {
-  return [inProject('private'), userPath('private')].find(
-    (folder) => existsSync(path.join(folder, '/')) && specNamesIn(folder).length > 0,
-  );
-}
-
-function privateSpecsIn(folder: string): string[] {
-  if (!existsSync(folder)) throw new UserError(`${folder} does not exist.`);
-  const names = specNamesIn(folder);
-  const misnamed = names.find((name) => !course().ofSpec(name) || !name.endsWith('.spec.ts'));
-  if (misnamed ?? names.length === 0) {
-    const problem = misnamed ? `${misnamed} is misnamed` : `${folder} holds none`;
-    throw new UserError(
-      `A private spec file is named after its kata, as in 04-bounded-pool.spec.ts, but ${problem}.`,
-    );
-  }
-  return names.sort().map((name) => path.join(folder, name));
-}
-
 export function specFilesOf({ katas, privateSpecs }: Assignment): SpecFiles {
   const specFiles = specsOf(katas);
   for (const file of privateSpecs) specFiles[course().ofSpec(file)?.id ?? '']?.push(file);
   return specFiles;
-}
-
-/** A broken set-up must never be blamed on students. */
-export async function checkReferences(
-  engine: Pick<Engine, 'judge'>,
-  { katas, privateSpecs }: Assignment,
-): Promise<void> {
-  const verdicts = await engine.judge(katas.map((kata) => readAnswer(kata, folders.solutions)));
-  const broken = verdicts.findIndex(({ status }) => status !== 'passed');
-  if (broken < 0) {
-    const count = verdicts
-      .flatMap(({ specs }) => specs)
-      .filter(({ isPrivate }) => isPrivate).length;
-    const extra = count > 0 ? `, with ${count} private from ${path.dirname(privateSpecs[0])}` : '';
-    return console.log(`The reference solutions pass the specs${extra}.`);
-  }
-  throw new UserError(
-    `Nothing was graded, because the reference solution of ${katas[broken].id} does not pass the specs.\n\n` +
-      details(katas[broken], verdicts[broken]),
-  );
 }

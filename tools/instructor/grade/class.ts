@@ -30,7 +30,9 @@ export function collectAll(
     return collectWork(submission, katas, {
       isStub: (answer) => memory.isCopyOf(answer, folders.stubs),
       files: Object.fromEntries(
-        choices.flatMap(({ kata, file }) => (kata && file ? [[kata.id, file]] : [])),
+        choices.flatMap(({ kata, file, where }) =>
+          kata && file ? [[kata.id, { file, where }]] : [],
+        ),
       ),
     });
   });

@@ -69,7 +69,7 @@ export async function run(args: string[]): Promise<void> {
   }
   checkMarks(decisions, assignment.points);
 
-  const { results, wasStopped } = await gradeAll(works, assignment, memory, jobs);
+  const { results, wasInterrupted } = await gradeAll(works, assignment, memory, jobs);
   const grades = gradesOf(roster, assignment, results, overrides, joined?.review);
   const graded = roster.submissions.filter((_, index) => typeof results[index] !== 'string');
   const marks = new Map(graded.map((submission, index) => [submission, grades.students[index]]));
@@ -78,5 +78,5 @@ export async function run(args: string[]): Promise<void> {
   say(
     `\n${summary(grades, written, { ...memory.counts, overrides: decisions.length, gradebook: filled?.note })}`,
   );
-  if (grades.ungraded.length > 0) process.exitCode = wasStopped ? 130 : 1;
+  if (grades.ungraded.length > 0) process.exitCode = wasInterrupted ? 130 : 1;
 }

@@ -1,16 +1,18 @@
 import { endingSignals } from '../../harness/engine/engine';
 import { NotJudged } from '../../harness/engine/judge-process';
 import { inParallel } from '../../harness/jobs';
-import { type Assignment, checkReferences, specFilesOf } from './assignment';
+import { type Assignment, specFilesOf } from './assignment';
 import type { Memory } from './memory';
 import { showProgress } from './output/terminal';
+import { checkReferences } from './references';
 import { gradeStudent, type StudentGrade } from './student';
 import type { Work } from './submissions/collect';
 
 export interface Judged {
   /** For each submission its grade, or the reason why it has none. */
   results: (StudentGrade | string)[];
-  wasStopped: boolean;
+  /** By Ctrl-C or another signal, and not by an error. */
+  wasInterrupted: boolean;
 }
 
 /** Whatever stops the run, the students who are finished are kept. */
@@ -21,10 +23,10 @@ export async function gradeAll(
   jobs: number,
 ): Promise<Judged> {
   const judgeOf = await memory.judges(specFilesOf(assignment));
-  await checkReferences(judgeOf(), assignment);
+  await checkReferences(judgeOf(), assignment, jobs);
 
   const interrupt = new AbortController();
-  for (const signal of endingSignals) process.on(signal, () => interrupt.abort());
+  for (const signal of endingSignals) process.on(signal, () => interrupt.abort(signal));
   let done = 0;
   showProgress(done, works.length);
   const results = await inParallel(works, jobs, async (work) => {
@@ -43,5 +45,8 @@ export async function gradeAll(
       return 'Grading was stopped before their work was judged.';
     }
   });
-  return { results, wasStopped: interrupt.signal.aborted };
+  return {
+    results,
+    wasInterrupted: endingSignals.some((name) => name === interrupt.signal.reason),
+  };
 }

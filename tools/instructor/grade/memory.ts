@@ -1,14 +1,13 @@
 import { createHash } from 'node:crypto';
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { build } from 'esbuild';
 import { type Answer, isCopyOf, readAnswer } from '../../harness/course/answers';
 import type { Kata } from '../../harness/course/kata';
 import { judgingDigest } from '../../harness/course/progress';
 import type { Verdict } from '../../harness/course/verdict';
 import type { SpecFiles } from '../../harness/engine/bundle';
 import { Engine } from '../../harness/engine/engine';
-import { UserError } from '../../harness/user-error';
+import { withImports } from './private-specs';
 import type { Judge } from './student';
 
 interface Stored {
@@ -66,7 +65,7 @@ export class Memory implements Disposable {
     const { verdicts } = this.#stored;
     const privateSpecs = new Map<string, string>();
     for (const [id, [, ...files]] of Object.entries(specFiles)) {
-      privateSpecs.set(id, await digestOf(files));
+      if (files.length > 0) privateSpecs.set(id, keyOf((await withImports(files)).code));
     }
     return (author) => ({
       isCopyOf: this.isCopyOf,
@@ -103,22 +102,4 @@ export class Memory implements Disposable {
       // If the file cannot be written, the next run is only slower.
     }
   }
-}
-
-/** Changes with these spec files, and with the instructor's own files that they import. */
-async function digestOf(files: string[]): Promise<string> {
-  if (files.length === 0) return '';
-  const { outputFiles } = await build({
-    entryPoints: files,
-    bundle: true,
-    packages: 'external',
-    platform: 'node',
-    minifyWhitespace: true,
-    outdir: 'unused',
-    write: false,
-    logLevel: 'silent',
-  }).catch((error: Error) => {
-    throw new UserError(`The private specs could not be compiled. ${error.message}`);
-  });
-  return keyOf(outputFiles.map(({ text }) => text));
 }

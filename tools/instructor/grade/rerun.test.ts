@@ -70,6 +70,36 @@ test('a student who could not be judged has no mark anywhere, and is judged next
   expect(read(at('out/grades.csv'))).toMatch(/^ada,,\d/m);
 });
 
+test('an error that stops the grading does not pass for Ctrl-C', async () => {
+  const { grade } = newClass();
+  const passed = { status: 'passed' as const, specs: [], skipped: 0 };
+  const judge = jest.spyOn(Engine.prototype, 'judge');
+  judge.mockResolvedValueOnce([passed]).mockRejectedValueOnce(new Error('EMFILE'));
+
+  await grade();
+
+  expect(process.exitCode).toBe(1);
+});
+
+test("an override finds a file without Canvas's prefix, and a zero for lateness says so", async () => {
+  const folder = newFolder({
+    'class/ada_LATE_1_900_second-try.ts': unorderedPool,
+    'hw.yml': '{ katas: 4, late: { percent: 100 } }',
+  });
+  const at = (name: string) => path.join(folder, name);
+  const gradeFile = (file: string) => {
+    write(folder, 'out/overrides.yml', `- { student: 1, kata: 4, file: ${file}, reason: r }`);
+    return run([at('class'), '--out', at('out'), '--assignment', at('hw.yml')]);
+  };
+
+  await expect(gradeFile('try.ts')).rejects.toThrow(/^Override 1.*\n.*900_second-try\.ts$/);
+  await gradeFile('second-try.ts');
+
+  expect(read(at('out/review.csv'))).toContain(
+    'zero,ada,1,bounded-pool,"It was late, so 100% off."',
+  );
+});
+
 test('a folder of version 1.0 opens, and a write that fails leaves it as it was', async () => {
   const students = [{ feedback: 'feedback/ada-feedback.txt' }];
   const old = {

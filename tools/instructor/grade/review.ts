@@ -26,15 +26,14 @@ function doubtAbout(grade: KataGrade, hasNotes: boolean): string | false {
   if (status === 'missing') return 'No file was found.';
   if (status === 'not-started') return hasNotes && 'The file is the untouched stub.';
   if (status === 'timeout') return 'The code had to be stopped.';
-  return (status === 'error' || grade.score === 0) && (causeOf(grade) || 'It was too late.');
+  return (status === 'error' || grade.score === 0) && causeOf(grade);
 }
 
 /** Every zero and timeout that a person might overturn and has not yet marked, then the notes. */
 export function reviewOf(student: StudentGrade): ReviewItem[] {
-  const { name, id, katas, adjustments } = student;
+  const { name, id, katas, adjustments, notes: onFiles } = student;
   const isMarked = (slug?: string): boolean =>
     adjustments.some(({ kind, kata }) => kind === 'mark' && (!kata || kata === slug));
-  const onFiles = student.notes.slice(adjustments.length);
   const notes = new Set(onFiles);
   const items: ReviewItem[] = [];
 
@@ -47,7 +46,9 @@ export function reviewOf(student: StudentGrade): ReviewItem[] {
     const own = onFiles.filter((note) => note.startsWith(`${kata}: `));
     // A note on no kata may be about a file or a branch that holds this one's work.
     const hasNotes = own.length > 0 || onFiles.some((note) => !/^[a-z\d-]+: /.test(note));
-    const doubt = !isMarked(kata) && doubtAbout(grade, hasNotes);
+    const late = adjustments.find((each) => each.kind === 'late' && each.kata === kata);
+    const doubt =
+      !isMarked(kata) && (late?.to === 0 ? `It was ${late.reason}.` : doubtAbout(grade, hasNotes));
     if (!doubt) continue;
     for (const note of own) notes.delete(note);
     const reason = [doubt, ...own.map((note) => `Note: ${note.slice(kata.length + 2)}`)].join(' ');

@@ -42,7 +42,7 @@ export interface StudentGrade {
   score: number;
   maxScore: number;
   katas: KataGrade[];
-  /** The adjustments in words, then about the files that were handed in. The student sees these too. */
+  /** About the files that were handed in. */
   notes: string[];
   /** In the order in which they were made. */
   adjustments: Adjustment[];
@@ -117,7 +117,7 @@ export function causeOf({ verdict: { specs } }: KataGrade): string {
   return shorten(printable(spec?.failure?.cause ?? '').replace(/\s+/g, ' '), 160);
 }
 
-export function adjustmentText({ kind, kata, from, to, reason }: Adjustment): string {
+function adjustmentText({ kind, kata, from, to, reason }: Adjustment): string {
   const texts = {
     late: `${from} became ${to}`,
     mark: `the instructor changed ${from} to ${to}`,
@@ -128,6 +128,11 @@ export function adjustmentText({ kind, kata, from, to, reason }: Adjustment): st
   return printable(`${subject}: ${texts[kind]} (${reason}).`);
 }
 
+/** What the student is told, besides their marks and failures. */
+export function notesFor({ adjustments, notes }: StudentGrade): string[] {
+  return [...adjustments.map(adjustmentText), ...notes];
+}
+
 /** All that is noted on a student's row. */
 export function flagsOf(student: StudentGrade): string[] {
   const copies = student.katas
@@ -136,7 +141,7 @@ export function flagsOf(student: StudentGrade): string[] {
   return [
     ...(student.isLate ? ['Handed in late.'] : []),
     ...(copies.length > 0 ? [`Same as the reference solution: ${copies.join(', ')}.`] : []),
-    ...student.notes,
+    ...notesFor(student),
     ...student.katas
       .filter(({ verdict }) => verdict.status === 'error')
       .map((grade) => `${grade.kata.slug}: ${causeOf(grade)}`),

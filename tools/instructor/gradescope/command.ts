@@ -1,20 +1,21 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { type Zippable, zipSync } from 'fflate';
 import { readArguments } from '../../harness/arguments';
 import { course } from '../../harness/course/course';
 import { sumOf } from '../../harness/course/score';
 import { Engine } from '../../harness/engine/engine';
-import { readText } from '../../harness/project';
+import { inProject, readText } from '../../harness/project';
 import { UserError } from '../../harness/user-error';
 import { userPath } from '../../harness/user-path';
 import {
   type Assignment,
   assignmentOptions,
-  checkReferences,
   readAssignment,
   specFilesOf,
 } from '../grade/assignment';
+import { withImports } from '../grade/private-specs';
+import { checkReferences } from '../grade/references';
 import { type Files, forJudging, projectFiles } from '../starter/files';
 import { manifestFiles } from '../starter/manifest';
 
@@ -23,20 +24,27 @@ const options = {
   out: { type: 'string', default: 'autograder.zip' },
 } as const;
 
-/** The private specs of the katas that were set, and the modules beside them that they may import. */
-function privateFiles({ katas, privateSpecs }: Assignment): Files {
+/** The private specs of the katas that were set, and what they import from their own folder. */
+async function privateFiles({ katas, privateSpecs }: Assignment): Promise<Files> {
   const specs = privateSpecs.filter((file) => katas.some((kata) => kata === course().ofSpec(file)));
   if (specs.length === 0) return {};
-  const folder = path.dirname(specs[0]);
-  const imported = readdirSync(folder)
-    .map((name) => path.join(folder, name))
-    .filter((file) => file.endsWith('.ts') && !privateSpecs.includes(file));
-  return Object.fromEntries(
-    [...specs, ...imported].map((file) => [`private/${path.basename(file)}`, readFileSync(file)]),
-  );
+  const folder = realpathSync(path.dirname(specs[0]));
+  const files: Files = {};
+  for (const file of (await withImports(specs)).files) {
+    const place = path.posix.join('private', ...path.relative(folder, file).split(path.sep));
+    // From the checkout's own private/, a path such as ../test/support holds in the zip too.
+    const isPacked = inProject(place) === file && forJudging.some((each) => place.startsWith(each));
+    if (place.startsWith('private/')) files[place] = readFileSync(file);
+    else if (!isPacked) {
+      throw new UserError(
+        `The private specs need ${file}, but the autograder takes only what is in ${folder}. Move it there.`,
+      );
+    }
+  }
+  return files;
 }
 
-function autograderZip(assignment: Assignment): Uint8Array {
+async function autograderZip(assignment: Assignment): Promise<Uint8Array> {
   const project: Files = {
     ...projectFiles(assignment.katas, [
       ...forJudging,
@@ -44,7 +52,7 @@ function autograderZip(assignment: Assignment): Uint8Array {
       'tools/instructor/gradescope',
     ]),
     ...manifestFiles([], ['jest', 'ts-jest', 'typescript', 'esbuild-register', 'fflate']),
-    ...privateFiles(assignment),
+    ...(await privateFiles(assignment)),
     'points.json': JSON.stringify(assignment.points),
   };
   const entries: Zippable = {};
@@ -70,9 +78,10 @@ export async function run(args: string[]): Promise<void> {
     throw new UserError(`${out} exists already. Remove it, or choose another --out.`);
   }
   const assignment = readAssignment(values);
+  const zip = await autograderZip(assignment);
   const engine = await Engine.start(specFilesOf(assignment));
   await checkReferences(engine, assignment).finally(engine.close);
-  writeFileSync(out, autograderZip(assignment), { flag: 'wx' });
+  writeFileSync(out, zip, { flag: 'wx' });
   const points = sumOf(Object.values(assignment.points));
   console.log(`Wrote ${out}\nUpload it to Gradescope as the autograder, worth ${points} points.`);
   if (assignment.late) {

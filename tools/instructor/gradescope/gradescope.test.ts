@@ -21,7 +21,10 @@ beforeAll(async () => {
   const specs = newFolder({
     '04-bounded-pool.spec.ts': `import { expect, test } from '@jest/globals';
       import { loadAnswer } from 'async-katas/support';
-      test('★ takes two arguments', () => expect(loadAnswer().runPool.length).toBe(2));`,
+      import { count } from './data/pool.json';
+      test('★ takes two arguments', () => expect(loadAnswer().runPool.length).toBe(count));`,
+    'data/pool.json': '{ "count": 2 }',
+    'my-solutions.ts': rightPool,
   });
   await cli(projectRoot, 'gradescope', '--out', zip, '--katas', '4=2', '--private', specs);
   entries = unzipSync(readFileSync(zip));
@@ -45,6 +48,16 @@ test('the zip has its two scripts at the root, and no solutions', () => {
     'run_autograder',
   ]);
   expect(Object.keys(entries).filter((name) => name.includes('solutions'))).toEqual([]);
+});
+
+test('a private spec that needs a file from outside its folder is refused', async () => {
+  const folder = newFolder({ 'specs/04-bounded-pool.spec.ts': "import '../x';", 'x.ts': '' });
+  const args = ['--out', path.join(folder, 'a.zip'), '--private', path.join(folder, 'specs')];
+
+  expect(await cli(projectRoot, 'gradescope', ...args)).toEqual({
+    code: 1,
+    output: expect.stringMatching(/x\.ts,[^]*Move\sit\sthere/),
+  });
 });
 
 test('a right answer has full points, and a private spec is hidden until grades are published', async () => {

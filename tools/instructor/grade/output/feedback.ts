@@ -6,7 +6,7 @@ import type { SpecResult } from '../../../harness/referee/results';
 import { paragraphs, printable, wrap } from '../../../harness/text';
 import { workingOut } from '../../../harness/views/steps';
 import { failureInFull, learnerOutput, summaryLine } from '../../../harness/views/terminal';
-import { type KataGrade, type StudentGrade, wasAttempted } from '../student';
+import { type KataGrade, notesFor, type StudentGrade, wasAttempted } from '../student';
 
 /** The failures worth reading: one that repeats an earlier one word for word is left out. */
 export function distinctFailures(grade: KataGrade): SpecResult[] {
@@ -45,7 +45,7 @@ export function feedbackText(student: StudentGrade): string {
   const text = paragraphs(
     `${printable(student.name)}: ${student.score}/${student.maxScore} points`,
     student.katas.map(kataHeadline).join('\n'),
-    wrap(student.notes.join('\n'), '  '),
+    wrap(notesFor(student).join('\n'), '  '),
     ...student.katas.map(kataFeedback),
   );
   return `${stripVTControlCharacters(text)}\n`;

@@ -7,8 +7,7 @@ export interface FailedSpec {
   kata: Kata;
   name: string;
   failed: number;
-  /** For how many it was the first failure, the one that they were shown, and who they are. */
-  failedFirst: number;
+  /** Those whose first failure it was: the one that they were shown. */
   firstFor: { student: StudentGrade; source: string; failure: Failure }[];
   /** How many handed in code that ran. */
   attempts: number;
@@ -28,21 +27,18 @@ export function mostFailedSpecs({ assignment, students }: Grades): FailedSpec[] 
           kata,
           name,
           failed: 0,
-          failedFirst: 0,
           firstFor: [],
           attempts: ran.length,
         };
         specs.set(name, row);
         row.failed++;
-        if (index > 0 || !failure) continue;
-        row.failedFirst++;
-        row.firstFor.push({ student, source, failure });
+        if (index === 0 && failure) row.firstFor.push({ student, source, failure });
       }
     }
     return [...specs.values()];
   });
   // Later specs echo an earlier fault, so ranking by all failures would put the catch-alls on top.
   return rows
-    .filter(({ failedFirst }) => failedFirst > 0)
-    .sort((a, b) => b.failedFirst - a.failedFirst || b.failed - a.failed);
+    .filter(({ firstFor }) => firstFor.length > 0)
+    .sort((a, b) => b.firstFor.length - a.firstFor.length || b.failed - a.failed);
 }

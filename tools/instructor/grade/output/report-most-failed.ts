@@ -43,7 +43,7 @@ export function exampleView(spec: FailedSpec, index: number, all: readonly Faile
 export function mostFailedView(specs: readonly FailedSpec[]): Html {
   if (specs.length === 0) return html`<p>No code that ran failed a spec.</p>`;
   const rows = specs.map(
-    ({ kata, name, failed, failedFirst, attempts }, index) =>
+    ({ kata, name, failed, firstFor: { length: failedFirst }, attempts }, index) =>
       html`<tr>
         <td data-sort="${kata.title} ${name}">
           <small class="quiet">${kata.title}</small><br />

@@ -8,7 +8,13 @@ import { logsText } from '../../../harness/views/failure';
 import { failureHtml, pictureHtml } from '../../../harness/views/failure-html';
 import { type Html, html } from '../../../harness/views/html';
 import { rounded } from '../../../harness/views/steps';
-import { type Adjustment, type KataGrade, type StudentGrade, wasAttempted } from '../student';
+import {
+  type Adjustment,
+  type KataGrade,
+  notesFor,
+  type StudentGrade,
+  wasAttempted,
+} from '../student';
 import { distinctFailures } from './feedback';
 import { nameHtml, shadeOf } from './report-table';
 
@@ -137,7 +143,7 @@ function kataView(grade: KataGrade, column: number, adjusted: Html[], share: Sha
 export function studentView(student: StudentGrade, share: Share): Html {
   const { score, maxScore, katas, isLate, adjustments } = student;
   const scores = katas.map((grade) => grade.score);
-  const notes = [...(isLate ? ['Handed in late.'] : []), ...student.notes];
+  const notes = [...(isLate ? ['Handed in late.'] : []), ...notesFor(student)];
   return html`<article class="student">
     <nav><a class="back" data-key="Escape">‹ Back to the class</a></nav>
     <header>

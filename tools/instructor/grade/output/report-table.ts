@@ -24,7 +24,7 @@ export function shadeOf(grade: KataGrade): string {
   return grade.score >= grade.maxScore / 2 ? 'high' : 'low';
 }
 
-export function labelOf({ verdict, score }: KataGrade): string {
+function labelOf({ verdict, score }: KataGrade): string {
   if (verdict.status === 'timeout') return `${score} ∞`;
   return (score === 0 && statusLabels[verdict.status]) || String(score);
 }

@@ -1,7 +1,7 @@
 import { stringify } from 'csv-stringify/sync';
 import { progressOf } from '../../../harness/course/progress';
 import { failedSpecs } from '../../../harness/course/verdict';
-import { readText } from '../../../harness/project';
+import { projectVersion } from '../../../harness/project';
 import { printable } from '../../../harness/text';
 import { flagsOf, type Grades, type KataGrade, wasAttempted } from '../student';
 
@@ -61,7 +61,7 @@ export function gradesJson(
   const json = {
     version: 1,
     generator: 'async-katas',
-    generatorVersion: (JSON.parse(readText('package.json')) as { version: string }).version,
+    generatorVersion: projectVersion(),
     platform,
     partial: ungraded.length > 0,
     students: students.map((student, index) => ({

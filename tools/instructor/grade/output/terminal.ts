@@ -61,7 +61,7 @@ interface Run {
 export function summary(grades: Grades, { folder, names, earlier }: Written, run: Run): string {
   const failed = mostFailedSpecs(grades)
     .slice(0, 3)
-    .map(({ kata, name, failedFirst }) => `${failedFirst} × ${kata.title} › ${name}`);
+    .map(({ kata, name, firstFor }) => `${firstFor.length} × ${kata.title} › ${name}`);
   const absent = grades.review.filter(({ kind }) => kind === 'absent').map(who);
   const review = grades.review.filter(({ kind }) => kind !== 'absent').map(reviewLine);
   const facts = [
@@ -70,7 +70,7 @@ export function summary(grades: Grades, { folder, names, earlier }: Written, run
       `Answers judged now: ${run.judged}. Unchanged since an earlier run: ${run.recalled}.`,
     run.overrides > 0 && `Applied ${plural(run.overrides, 'override')} from ${overridesFile}.`,
     grades.ungraded.length > 0 &&
-      `This result is partial: ${grades.ungraded.length} more were not graded.`,
+      `This result is partial: ${grades.ungraded.length} more got no mark.`,
     run.gradebook,
   ];
   const copies = grades.matches.filter(({ isCommon }) => !isCommon).length;

@@ -12,6 +12,8 @@ import { byName, type FileItem, textOf } from './tree';
 export interface Found {
   path: string;
   file: FileItem;
+  /** The file's name, without what a platform put before it. */
+  ownName: string;
   named: KataFile | undefined;
   upload: Upload;
   /** The folder it lies in, such as `solutions`, if no answer counts there. */
@@ -31,10 +33,17 @@ export interface Choice {
   notes: string[];
 }
 
+interface ChosenFile {
+  /** Its name, or the end of its path. */
+  file: string;
+  /** Which override chose it, for errors. */
+  where: string;
+}
+
 export interface Chooser {
   isStub: (answer: Answer) => boolean;
-  /** The end of the path of the file that the instructor has chosen, by kata id. */
-  files?: Record<string, string>;
+  /** Those that the instructor has chosen, by kata id. */
+  files?: Record<string, ChosenFile>;
 }
 
 type Candidate = Found & { source?: string; isWork?: boolean };
@@ -72,13 +81,15 @@ function isAbout(kata: Kata, source: string): boolean | undefined {
   return names.length > 0 ? new RegExp(`\\b(${names.join('|')})\\b`).test(source) : undefined;
 }
 
-function chosenByInstructor(found: readonly Found[], wanted: string): Found[] {
-  const files = found.filter(({ path }) => `/${path}`.endsWith(`/${wanted}`));
+function chosenByInstructor(found: readonly Found[], { file, where }: ChosenFile): Found[] {
+  const files = found.filter(
+    ({ path, ownName }) => ownName === file || `/${path}`.endsWith(`/${file}`),
+  );
   if (files.length === 1) return [{ ...files[0], named: undefined, setAsideIn: undefined }];
-  const choices = (files.length > 0 ? files : found.filter(({ named }) => named)).slice(0, 20);
+  const choices = files.length > 0 ? files : found.filter(({ setAsideIn }) => !setAsideIn);
+  const list = choices.slice(0, gradingLimits.candidates).map(({ path }) => `\n  ${path}`);
   throw new UserError(
-    `An override asks for the file "${wanted}", and ${files.length} of that student's files have ` +
-      `that name. These are there:\n${choices.map(({ path }) => `  ${path}`).join('\n')}`,
+    `${where}: ${files.length} of that student's files are called "${file}". They handed in:${list.join('') || ' nothing.'}`,
   );
 }
 

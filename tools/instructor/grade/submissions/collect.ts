@@ -64,11 +64,12 @@ async function findFiles({ submission, notes, branches }: Work, opener: Opener):
   async function walk(item: Item, { parents, archives, upload, setAsideIn }: Place): Promise<void> {
     const path = [...parents, item.name].join('/');
     if (!isFolder(item) && !isContainer(item)) {
-      const named = kataFile((parents.length === 0 && upload.fileName) || item.name);
+      const ownName = (parents.length === 0 && upload.fileName) || item.name;
+      const named = kataFile(ownName);
       // An autograder may lack some katas. A file in such a kata's folder answers no other kata.
       const ownFolder = /(?:^|\/)(\d\d-([a-z-]+))\/\2(\.test)?\.ts$/.exec(path);
       if (!ownFolder || ownFolder[2] === named?.kata.slug) {
-        found.push({ path, file: item, named, upload, setAsideIn });
+        found.push({ path, file: item, ownName, named, upload, setAsideIn });
       }
       return;
     }

@@ -134,7 +134,7 @@ function isOneSubmission(items: readonly Item[]): boolean {
   const names = items.filter(isContainer).map(({ name }) => name);
   return (
     names.some(isPartOfSubmission) &&
-    names.every((name) => isPartOfSubmission(name) || isProjectFolder(name))
+    names.every((name) => isPartOfSubmission(name) || isProjectFolder(name) || name === 'hand-in')
   );
 }
 

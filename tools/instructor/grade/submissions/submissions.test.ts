@@ -116,6 +116,12 @@ test('one starter, one student, loose files and two downloads are each read as w
   ).toEqual({ 'a#1': ['a'], 'b#2': ['b'] });
 });
 
+test('a starter in which hand-in has been run is still one student', async () => {
+  const files = { [inPlace]: 'one', 'hand-in/Ada-3f9a.zip': zipOf({ [inPlace]: 'one' }) };
+
+  expect(await readZip(files)).toEqual({ all: ['one'] });
+});
+
 test('a stub never beats work, wherever it lies and however late it came', async () => {
   expect(
     await readFolder({
