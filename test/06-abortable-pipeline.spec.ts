@@ -13,6 +13,7 @@ import { expectCallsKeptApart, expectJobsKeptApart } from './scenarios/abortable
 import {
   callOf,
   expectCalledAsMethods,
+  expectCloseCalled,
   expectClosedOnce,
   expectContractKept,
   expectNothingStartedLate,
@@ -23,6 +24,7 @@ import {
   expectValuesHandedOn,
   gapCause,
 } from './scenarios/abortable-pipeline-rules';
+import { oddErrors, oddSuccess } from './scenarios/odd-values';
 import {
   endingOf,
   expectFailure,
@@ -136,8 +138,8 @@ describe('step 1, stop and close', () => {
       const run = await pipeline(plan);
 
       expectReached(run, stage);
-      rule(
-        callOf(run, 'close') !== undefined,
+      expectCloseCalled(
+        run,
         'close was never called. A checkpoint only throws: it cleans up nothing. Does close run on every way out, with no check before it?',
       );
     }
@@ -279,12 +281,21 @@ describe('step 4, fine print', () => {
 
   test('fails with the reason itself, whatever it is', async () => {
     // With undefined, the signal makes up a reason of its own.
-    for (const [index, reason] of ['too slow', ...falsyValues].entries()) {
-      const run = await pipeline({ abort: `during ${stages[index % stages.length]}`, reason });
+    const plans: Plan[] = [
+      ...['too slow', ...falsyValues, ...oddErrors].map((reason, index): Plan => ({
+        abort: `during ${stages[index % stages.length]}`,
+        reason,
+      })),
+      ...[null, 0, ...oddErrors].map((reason): Plan => ({ abort: 'before the call', reason })),
+      { abort: 'as open starts', reason: null, ms: 0 },
+    ];
+    for (const plan of plans) {
+      const run = await pipeline(plan);
 
       const cause = `A reason can be anything. This one is ${show(run.signal.reason)}. Test signal.aborted, and throw signal.reason as it is.`;
       expectNothingStartedLate(run, cause);
       expectRightEnding(run, cause);
+      expectSignalPassedDown(run);
     }
   });
 
@@ -308,6 +319,10 @@ describe('step 4, fine print', () => {
       const run = await pipeline(plan);
 
       expectReached(run, 'open');
+      expectNothingLeft(run.call, run.signal);
+    }
+    for (const how of cancellations) {
+      const run = await pipeline({ [how]: 'before the call' });
       expectNothingLeft(run.call, run.signal);
     }
   });
@@ -435,9 +450,9 @@ describe('step 4, fine print', () => {
     const stockErrors = [
       new TypeError('fetch failed'),
       new DOMException('its own request timed out', 'TimeoutError'),
-      new AggregateError([diskError], 'every mirror failed'),
+      'not an Error',
       new kata.DisposedError('another job was disposed'),
-      new Error('could not flush', { cause: diskError }),
+      new kata.DisposedError('the resource was disposed'),
     ];
     for (const [index, step] of steps.entries()) {
       const fails = { [step]: diskError };
@@ -445,19 +460,28 @@ describe('step 4, fine print', () => {
       expectContractKept(
         await pipeline({ fails: { close: closeError, ...fails }, failsAtOnce: true, ms: 0 }),
       );
-      for (const error of [undefined, falsyValues[index + 1]]) {
+      expectContractKept(
+        await pipeline({ fails: { [step]: undefined }, failsAtOnce: true, ms: 0 }),
+      );
+      for (const error of [undefined, falsyValues[index + 1], stockErrors[index], ...oddErrors]) {
         expectContractKept(await pipeline({ fails: { [step]: error }, ms: 0 }));
       }
       // Two failures, of which one is falsy.
       const pair =
         index % 2 ? { close: closeError, [step]: undefined } : { close: undefined, ...fails };
       expectContractKept(await pipeline({ fails: pair, ms: 0 }));
-      expectContractKept(await pipeline({ fails: { [step]: stockErrors[index] }, ms: 0 }));
       for (const how of cancellations) {
         const cancelled = { [how]: `as ${step} starts` };
         expectContractKept(await pipeline({ ...cancelled, fails, ms: 0 }));
-        expectContractKept(await pipeline({ ...cancelled, fails: { close: closeError }, ms: 0 }));
+        // With no result to go by, an answer must still know whether it has committed.
+        expectContractKept(
+          await pipeline({ ...cancelled, result: undefined, fails: { close: closeError }, ms: 0 }),
+        );
       }
+    }
+    const mirrors = new AggregateError([diskError], 'every mirror failed');
+    for (const close of [closeError, mirrors]) {
+      expectContractKept(await pipeline({ fails: { execute: mirrors, close }, ms: 0 }));
     }
     const fails = { prepare: diskError, close: closeError };
     expectContractKept(
@@ -466,19 +490,29 @@ describe('step 4, fine print', () => {
   });
 
   test('keeps the contract for any result, and for instant or slow steps', async () => {
-    for (const result of [...falsyValues, diskError]) {
-      expectContractKept(await pipeline({ result, ms: 0 }));
+    for (const value of [...falsyValues, diskError, oddSuccess]) {
+      expectContractKept(await pipeline({ resource: value, result: value, ms: 0 }));
     }
-    const timersBefore = timersFired().count;
-    expectContractKept(await pipeline({ ms: 1000 }));
+    const timersIn = async (ms: number) => {
+      const before = timersFired().count;
+      expectContractKept(await pipeline({ ms }));
+      return timersFired().count - before;
+    };
     // An answer may poll for disposal, and an hour of that would look like an endless loop.
-    const isPolling = timersFired().count > timersBefore;
-    if (!isPolling) expectContractKept(await pipeline({ ms: 3_600_000 }));
+    const isPolling = (await timersIn(0)) < (await timersIn(1000));
+    const ms = isPolling ? 1000 : 3_600_000;
+    for (const plan of [
+      {},
+      { abort: 'during prepare' },
+      { dispose: 'during open' },
+      { fails: { prepare: diskError } },
+    ] as const) {
+      expectContractKept(await pipeline({ ...plan, ms }));
+    }
     for (const stage of stages) {
       expectContractKept(await pipeline({ abort: `as ${stage} starts`, ms: 0 }));
       expectContractKept(await pipeline({ dispose: `as ${stage} starts`, ms: 0 }));
     }
-    expectContractKept(await pipeline({ abort: 'during prepare', ms: 1000 }));
   });
 
   test('keeps the contract in whichever microtask a cancellation lands', async () => {

@@ -18,6 +18,7 @@ import {
   expectWorkToldAt,
   isTimeout,
 } from './scenarios/deadline-rules';
+import { oddErrors, oddSuccess } from './scenarios/odd-values';
 import {
   endingOf,
   expectFailure,
@@ -350,10 +351,10 @@ describe('step 4, fine print', () => {
     const lookalikes = ['TimeoutError', 'AbortError'].map(
       (name) => new DOMException('from somewhere else', name),
     );
-    for (const gives of [...falsyValues, lookalikes[0]]) {
-      expectContractKept(await attempt({ ms: 20, workMs: 0, gives }));
-    }
-    for (const value of [undefined, null, 0, ...lookalikes]) {
+    const values = [...falsyValues, 'timeout', lookalikes[0], oddSuccess, ['a', 'list']];
+    const failures = [undefined, null, 0, 'timeout', ...lookalikes, ...oddErrors];
+    for (const gives of values) expectContractKept(await attempt({ ms: 20, workMs: 0, gives }));
+    for (const value of failures) {
       expectContractKept(await attempt({ ms: 20, workMs: 0, fails: value }));
       expectContractKept(
         await attempt({ ms: 20, workMs: 10, abortAt: 5, reason: value, gives: value }),
@@ -361,11 +362,20 @@ describe('step 4, fine print', () => {
     }
     for (const plan of [
       { workMs: 30, gives: undefined },
-      { workMs: 0, throws: undefined },
-      { workMs: 30, abortAt: 'before the call', reason: null },
+      { workMs: 30, fails: undefined },
+      ...[undefined, 'timeout', oddErrors[0]].map((throws) => ({ workMs: 0, throws })),
+      ...[null, 0, lookalikes[0], oddErrors[1]].map(
+        (reason) => ({ workMs: 30, abortAt: 'before the call', reason }) as const,
+      ),
+      { workMs: 30, abortAt: 'inside work()', reason: null },
     ] as const) {
       expectContractKept(await attempt({ ms: 20, ...plan }));
     }
+    const late = [null, 0, lookalikes[0], oddSuccess, ['a', 'list']];
+    await expectEachKept(
+      late.map((gives) => ({ ms: 20, workMs: 30, microtasks: 0, gives })),
+      {},
+    );
   });
 
   test('keeps the contract for every order of work, deadline and abort, with ties', async () => {
@@ -376,11 +386,13 @@ describe('step 4, fine print', () => {
       [{ workMs: 30 }, heeds],
       [{ workMs: 10, abortAt: 20 }, [{}]],
       [{ workMs: 10, abortAt: 10 }, [{}, fails, ...heeds]],
+      [{ workMs: 15, abortAt: 10 }, [fails]],
       [{ workMs: 20, abortAt: 10 }, [fails, ...heeds]],
       [{ workMs: 20 }, [{}, fails]],
       [{ workMs: 20, abortAt: 20 }, [{}, fails]],
       [{ workMs: 30, abortAt: 20 }, [{}, heeds[0]]],
       [{ workMs: 40, abortAt: 30 }, [{}]],
+      [{ workMs: 3_600_000, abortAt: 10 }, [{}]],
     ] as const) {
       for (const manner of manners) {
         expectContractKept(await attempt({ ms: 20, ...times, ...manner }));
@@ -399,6 +411,7 @@ describe('step 4, fine print', () => {
     for (const manner of [
       {},
       { workMs: Infinity },
+      { workMs: 0 },
       { stopsWith: 'an error' },
       { throws: networkError, workMs: 0 },
     ] as const) {

@@ -3,12 +3,14 @@ import type { Query, Search } from 'katas/08-latest-wins/latest-wins';
 import { nameOf, type Work, workFor } from './scenarios/fake-work';
 import { type Edit, type Plan, runAsks } from './scenarios/latest-wins';
 import { expectContractKept, expectKept } from './scenarios/latest-wins-rules';
+import { oddErrors } from './scenarios/odd-values';
 import {
   allLists,
   allOrders,
   expectNothingLeft,
   expectThat,
   falsyValues,
+  hereAfter,
   ifItFails,
   loadAnswer,
   play,
@@ -18,6 +20,7 @@ import {
   schedules,
   Timeline,
   virtualClock,
+  type Where,
 } from './support';
 
 const kata = loadAnswer<typeof import('katas/08-latest-wins/latest-wins')>();
@@ -212,15 +215,19 @@ describe('step 4, fine print', () => {
 
   test('shares nothing between two search boxes', async () => {
     const timeline = new Timeline(
-      'two search boxes with one search function, asked the same query',
+      "search boxes with one search function: two are asked the same query, and a third for ''",
     );
     const query: Query = { text: 'budget', tags: [] };
+    const queries = [query, query, { text: '', tags: [] }];
     let searches = 0;
     const search = () => {
       const name = `search ${++searches}`;
       return timeline.work(name, searches * 10, () => [name]);
     };
-    const boxes = range(2).map(() => ({ shown: [] as unknown[], loading: [] as boolean[] }));
+    const boxes = queries.map(() => ({ shown: [] as unknown[], loading: [] as boolean[] }));
+    const loadingNow = () => boxes.map(({ loading }) => Boolean(loading.at(-1)));
+    const states: boolean[][] = [];
+    for (const at of [5, 15, 25]) setTimeout(() => states.push(loadingNow()), at);
     const cause = 'Is any of your state declared outside createSearchBox?';
 
     const call = await play(
@@ -232,7 +239,7 @@ describe('step 4, fine print', () => {
             setLoading: (isLoading) => loading.push(isLoading),
           }),
         );
-        return Promise.all(asks.map((ask) => ask(query)));
+        return Promise.all(asks.map((ask, index) => ask(queries[index])));
       },
       { ifStuck: cause },
     );
@@ -240,14 +247,14 @@ describe('step 4, fine print', () => {
     resultOf(call);
     expectThat(
       boxes.map(({ shown }) => shown),
-      `That is what each of the two views was shown. ${cause}`,
+      `That is what each of the views was shown. ${cause}`,
       'shared state',
-    ).toEqual([[['search 1']], [['search 2']]]);
-    rule(
-      boxes.every(({ loading }) => loading.some(Boolean) && !loading.at(-1)),
-      `Each box should switch its own view's loading on, and off again. ${cause}`,
+    ).toEqual([[['search 1']], [['search 2']], [[]]]);
+    expectThat(
+      states.map((state) => range(3).filter((box) => state[box])),
+      `Those boxes were loading at 5, 15 and 25 ms. Each box should switch its own view's loading on, and off again. ${cause}`,
       'shared state',
-    );
+    ).toEqual([[0, 1], [1], []]);
   });
 
   test('tells requests and boxes apart, though they share a promise and a view', async () => {
@@ -255,10 +262,14 @@ describe('step 4, fine print', () => {
     const searching = timeline.work('search', 10, () => ['Q1 plan']);
     const search = () => searching;
     const texts: string[] = [];
+    let staleShown: Where | undefined;
     const view = {
       setLoading: () => {},
       showError: () => {},
-      showResults: ({ text }: Query) => texts.push(text),
+      showResults({ text }: Query) {
+        texts.push(text);
+        if (text === 'bu') staleShown = hereAfter('guarded value');
+      },
     };
 
     await play(async () => {
@@ -274,12 +285,13 @@ describe('step 4, fine print', () => {
     expectThat(
       texts.toSorted(),
       "Those queries' results were shown. One box was asked for 'bu' and 'budget', and another for 'rota'. When those had ended, the first was asked for 'wiki'. Does each request have a mark of its own, and each box its own state? Show results even if they are the same array as before.",
+      staleShown ?? 'shared state',
     ).toEqual(['budget', 'rota', 'wiki']);
   });
 
   test('keeps the contract when the search itself asks again', async () => {
     for (const outer of [{ ms: 10 }, { throws: offline }]) {
-      for (const inner of [{ text: 'budget', ms: 20 }, { text: '' }]) {
+      for (const inner of [{ text: 'budget', ms: 20 }, { text: 'budget', ms: 0 }, { text: '' }]) {
         expectContractKept(
           await ask([
             { text: 'bu', ...outer },
@@ -288,6 +300,12 @@ describe('step 4, fine print', () => {
         );
       }
     }
+    const twiceNested = [
+      { text: 'bu', ms: 10 },
+      { text: 'bud', ms: 0, isNested: true },
+      { text: 'budget', throws: offline, isNested: true },
+    ];
+    expectContractKept(await ask(twiceNested, 'both'));
   });
 
   test('leaves no timer behind', async () => {
@@ -303,17 +321,21 @@ describe('step 4, fine print', () => {
 
   test('passes on any query, no results, and any failure, falsy ones too', async () => {
     for (const text of [' ', '0', ' Budget ']) expectContractKept(await ask([{ text, ms: 0 }]));
-    expectContractKept(await ask([{ text: 'budget', tags: ['Wiki', '', 'Wiki'], ms: 10 }]));
+    expectContractKept(await ask([{ text: 'budget', tags: ['Wiki', '', 'a, b', 'Wiki'], ms: 10 }]));
     expectContractKept(await ask([{ text: 'budget', tags: [], ms: 10 }], 'tags'));
     expectContractKept(await ask([{ text: 'budget', ms: 10, gives: [] }]));
     expectContractKept(await ask([{ text: '', tags: [] }], 'tags'));
-    expectContractKept(await ask([{ text: 'budget', throws: undefined }]));
+    expectContractKept(await ask([{ text: 'budget', ms: 10 }], 'clear'));
+    for (const throws of [undefined, 'not an Error', oddErrors[0]]) {
+      expectContractKept(await ask([{ text: 'budget', throws }]));
+    }
     expectContractKept(await ask([{ text: 'budget', ms: 10, gives: ['Q2', '', 'Q1', 'Q2'] }]));
     const many = range(120).map((index) => `Item ${(index * 7) % 100}`);
     expectContractKept(await ask([{ text: many.join(), tags: many, ms: 10, gives: many }]));
     const stockErrors = [new DOMException('gave up', 'AbortError'), new TypeError('fetch failed')];
-    for (const fails of [...falsyValues, ...stockErrors, ['a list']]) {
-      expectContractKept(await ask([{ text: 'budget', ms: 0, fails }]));
+    for (const fails of [...falsyValues, ...stockErrors, ...oddErrors, ['a list']]) {
+      // The first request is stale when it fails.
+      expectContractKept(await ask(['bu', 'budget'].map((text) => ({ text, ms: 0, fails }))));
     }
   });
 
@@ -366,6 +388,14 @@ describe('step 4, fine print', () => {
             { text: 'bu', ms: 10, microtasks: 0, ...ending },
             { text: 'budget', at: { ms: 10, microtasks }, ms: 10 },
           ]),
+        );
+      }
+    }
+    // The old request ends at once.
+    for (const microtasks of [1, 2, 3, 4]) {
+      for (const first of [{ text: '' }, { text: 'bu', throws: offline }]) {
+        expectContractKept(
+          await ask([first, { text: 'budget', at: { ms: 0, microtasks }, ms: 10 }]),
         );
       }
     }

@@ -9,7 +9,9 @@ import {
   expectThat,
   falsyValues,
   ifItFails,
+  introduced,
   loadAnswer,
+  pendingTimer,
   play,
   plural,
   range,
@@ -19,6 +21,7 @@ import {
   sleep,
   Timeline,
   virtualClock,
+  type Where,
 } from './support';
 
 const kata = loadAnswer<typeof import('katas/19-token-refresh/token-refresh')>();
@@ -214,12 +217,18 @@ describe('step 3, after an outage', () => {
       timeline.work('send', 10, () => ({ status: token === 'new' ? 200 : 401, body: '' }));
     const client = kata.createClient({ send, refresh }, 'expired');
 
-    const call = await play(() => client.get('/today').catch(() => client.get('/today')));
+    let putOff: Where | undefined;
+    const tryAgain = () => {
+      putOff = introduced('The caller tried again before this timer had fired:', pendingTimer());
+      return client.get('/today');
+    };
+
+    const call = await play(() => client.get('/today').catch(tryAgain));
 
     rule(
       call.value?.status === 200,
       `A second refresh would have worked, but the new request ${endingOf(call)}\nIs the first refresh still kept when its caller hears of the failure?`,
-      timeline.all('refresh')[0],
+      putOff ?? timeline.all('refresh')[0],
     );
   });
 

@@ -4,6 +4,7 @@ import {
   expectNothingLeft,
   introduced,
   isProbed,
+  mentionOf,
   resultOf,
   rule,
   show,
@@ -80,7 +81,7 @@ export function expectSignalPassedDown(run: PipelineRun): void {
   const { misinformed } = run;
   rule(
     misinformed === undefined,
-    `${misinformed} should get a signal that aborts when the caller's does, with the same reason. Without one it cannot stop early. The simplest is the caller's own.`,
+    `${misinformed} should get a signal that aborts when the caller's does, with the same reason, and not before. The simplest is the caller's own.`,
     lineOf(run, misinformed),
   );
 }
@@ -107,6 +108,14 @@ export function expectNothingStartedLate({ calls }: PipelineRun, likelyCause?: s
   }
 }
 
+export function expectCloseCalled(run: PipelineRun, message: string): void {
+  if (callOf(run, 'close')) return;
+  const close = mentionOf('close', 'Your code names close here, but did not call it:');
+  const lead = 'Your last check, and a close that was not called, are here:';
+  const isCancelled = close && run.lastCheck && run.landed.length > 0;
+  rule(false, message, isCancelled ? introduced(lead, run.lastCheck, close) : close);
+}
+
 export function expectClosedOnce(
   run: PipelineRun,
   ifNever: string = 'Does every way out lead through close?',
@@ -117,11 +126,17 @@ export function expectClosedOnce(
     rule(
       closes.length === 0,
       'close was called, but nothing had been opened. Does your try block begin too early?',
-      lineOf(run, 'close'),
+      open
+        ? introduced(
+            'open failed, and close was called, here:',
+            open.lines.call,
+            closes[0]?.lines.call,
+          )
+        : lineOf(run, 'close'),
     );
     return;
   }
-  rule(closes.length > 0, `open resolved, but close was never called. ${ifNever}`);
+  expectCloseCalled(run, `open resolved, but close was never called. ${ifNever}`);
   rule(
     closes.length === 1,
     `close was called ${closes.length} times. Do two paths both close, such as a catch and a finally?`,

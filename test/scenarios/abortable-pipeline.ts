@@ -5,6 +5,7 @@ import {
   atMoment,
   callingLine,
   here,
+  hereAfter,
   isProbed,
   isSameList,
   lastAwait,
@@ -83,6 +84,8 @@ export interface PipelineRun {
   landed: Cancellation[];
   /** A running stage whose signal did not match the caller's. */
   misinformed?: Step;
+  /** The answer's last check for a cancellation, or the line that asked for that check. */
+  lastCheck?: Where;
   areInputsIntact: boolean;
   isDisposedError(error: unknown): boolean;
 }
@@ -150,6 +153,7 @@ export async function runJob(kata: Kata, plan: Plan): Promise<PipelineRun> {
   const checks = { abort: 0, dispose: 0 };
   const lastChecks: StepCall['lines'] = {};
   let misinformed: Step | undefined;
+  let lastCheck: Where | undefined;
 
   const running = (): StepCall | undefined => calls.find(({ endedAt }) => endedAt === undefined);
 
@@ -158,12 +162,12 @@ export async function runJob(kata: Kata, plan: Plan): Promise<PipelineRun> {
     // An answer may abort a disposed job's stage as well, for any reason.
     if (!call || call.step === 'close' || landed.includes('dispose')) return;
     const given = call.args[call.step === 'open' ? 0 : 1] as Partial<AbortSignal> | undefined;
-    const answersCheck = lastChecks.abort;
+    const answersChecks = [lastChecks.abort, lastCheck];
     const isRight =
       given instanceof AbortSignal &&
       Object.is(given.reason, landed.includes('abort') ? signal.reason : undefined);
     // The readings above are the scenario's, and no line of the answer's.
-    lastChecks.abort = answersCheck;
+    [lastChecks.abort, lastCheck] = answersChecks;
     // An answer that derives a signal of its own may check that one.
     if (isRight) watchReadings(given, () => noteCheck('abort'));
     else misinformed ??= call.step;
@@ -189,6 +193,7 @@ export async function runJob(kata: Kata, plan: Plan): Promise<PipelineRun> {
 
   function noteCheck(how: Cancellation): void {
     lastChecks[how] = here();
+    lastCheck = hereAfter('caller');
     reach(`after your check no. ${++checks[how]}`, [how]);
   }
 
@@ -207,6 +212,8 @@ export async function runJob(kata: Kata, plan: Plan): Promise<PipelineRun> {
       if (step !== 'commit' && landed.length === 0) inspectSignal();
 
       const noteEnd = (): unknown => {
+        // A time limit of the answer's own would have aborted the stage's signal by now.
+        if (ms > 1000 && step !== 'commit' && landed.length === 0) inspectSignal();
         call.endedAt = timeline.now();
         if (step in fails) call.failure = { error: fails[step] };
         reach(`as ${step} ends`);
@@ -277,6 +284,7 @@ export async function runJob(kata: Kata, plan: Plan): Promise<PipelineRun> {
     result,
     landed,
     misinformed,
+    lastCheck,
     areInputsIntact: isSameList(contents(), before),
     isDisposedError: (error) =>
       Object.prototype.isPrototypeOf.call(kata.DisposedError.prototype, error as object) &&

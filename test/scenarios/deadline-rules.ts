@@ -4,6 +4,8 @@ import {
   introduced,
   isOnTime,
   isSameList,
+  lastLineOf,
+  mentionOf,
   rule,
   show,
   type Where,
@@ -68,8 +70,15 @@ export function expectSameReason({ call, workSignal, lines }: DeadlineRun): void
     call.status === 'rejected' && Object.is(workSignal?.reason, call.reason),
     () =>
       `The work's signal should carry the very error that the call rejects with. It has another: ${show(workSignal?.reason)}\n\nPass one and the same error to abort() and to your caller.`,
-    lines.abort,
+    lines.abort &&
+      introduced('The work was told, and the call ended, here:', lines.abort, lastLineOf(call)),
   );
+}
+
+/** A timer between telling the work and telling the caller lets the work answer first. */
+function timerInTheWay({ abort, putOff }: DeadlineRun['lines']): Where | undefined {
+  const lead = 'The work was told here, while the timer below was still to fire:';
+  return abort && putOff && introduced(lead, abort, putOff);
 }
 
 /** The call did not fail with the error that the work gave in answer to the abort. */
@@ -81,7 +90,9 @@ export function expectOwnReasonFirst({ call, listensAfterWork, lines }: Deadline
       (listensAfterWork
         ? "That is the work's answer to the abort. Abort listeners run in the order that they were added, and the work's came before yours. Add yours before you call the work."
         : "That is the work's answer to the abort, and it arrived before your own rejection. abort() runs the work's listener at once. Do you reject before that, with no await, .then or timer on the way?"),
-    listensAfterWork ? introduced('The work was called here:', lines.work) : lines.abort,
+    listensAfterWork
+      ? introduced('The work was called here:', lines.work)
+      : (timerInTheWay(lines) ?? lines.abort),
   );
 }
 
@@ -113,7 +124,7 @@ export function expectOneOwner(run: DeadlineRun): void {
     released.length >= produced.length,
     () =>
       `${callOf(run)} rejected, and the work's value, ${show(produced[0])}, was never released. Whenever the call rejects, any value that the work gives is yours to free${produced[0] ? '' : ', even a falsy one'}.${ifTied}`,
-    call,
+    ifTied ? call : mentionOf('release', 'Your code names release here, but did not call it:'),
   );
   rule(
     isSameList(released, produced),
@@ -134,13 +145,19 @@ export function expectSignalSpared(run: DeadlineRun): void {
       wasTooLate
         ? `${callOf(run)} resolved, though the deadline had aborted the work's signal. Once you abort it, reject, and release any value that still comes.`
         : `The work succeeded, yet its signal aborted at ${run.workSignalAbortedAt} ms, which could break the value that the caller now holds. Is your timer still set, or do you abort while tidying up? The timer of an AbortSignal.timeout cannot be cleared.`,
-    wasTooLate ? run.call : workSignalAbortedAt === run.call.at ? run.lines.abort : run.lines.timer,
+    wasTooLate
+      ? (timerInTheWay(run.lines) ?? run.call)
+      : workSignalAbortedAt === run.call.at
+        ? run.lines.abort
+        : run.lines.timer,
   );
 }
 
 /** The line behind a TimeoutError that should not have come. */
-function whyTimedOut({ call, lines, startedAt, plan, workSignal }: DeadlineRun): Where | undefined {
+function whyTimedOut(run: DeadlineRun): Where | undefined {
+  const { call, lines, startedAt, plan, suffix, workSignal } = run;
   if (workSignal?.reason !== call.reason) return call.reason as Error;
+  if (suffix && lines.onabort) return lines.onabort;
   return (call.at ?? 0) < startedAt + plan.ms ? (lines.timer ?? lines.abort) : lines.waiting;
 }
 

@@ -6,6 +6,9 @@ import {
   callingLine,
   expectNothingLeft,
   here,
+  hereAfter,
+  isProbed,
+  mentionOf,
   type Moment,
   newCaller,
   observe,
@@ -15,10 +18,11 @@ import {
   type Played,
   promiseForAnswer,
   type Thing,
-  Timeline,
+  type Timeline,
   type Where,
 } from '../support';
 import { type Ending, nameOf, valueOf, workFor } from './fake-work';
+import { PlanTimeline } from './plan-timeline';
 
 /** A point in the first call at which other people's code runs, and may do anything. */
 export type Cue = 'inside work()' | 'as the work is told' | 'inside release()' | 'as it settles';
@@ -69,7 +73,9 @@ export interface DeadlineRun {
   released: unknown[];
   inspection?: Outcome<unknown>;
   /** The learner's lines behind those events. */
-  lines: Partial<Record<'work' | 'timer' | 'abort' | 'release' | 'waiting', Where>>;
+  lines: Partial<
+    Record<'work' | 'timer' | 'abort' | 'release' | 'waiting' | 'putOff' | 'onabort', Where>
+  >;
 }
 
 export const userLeft = new Error('the user left');
@@ -125,7 +131,9 @@ function startWork(run: DeadlineRun, timeline: Timeline, onTold: () => void): Pr
 
     const onAbort = (): void => {
       run.workSignalAbortedAt ??= timeline.mark(`work${suffix}'s signal`, 'aborted').start;
-      run.lines.abort ??= here();
+      run.lines.abort ??= hereAfter('caller');
+      // At the deadline, any timer that is still set is for something else.
+      if (run.callerAbortedAt === undefined && !suffix) run.lines.putOff = pendingTimer();
       onTold();
       if (!stopsWith) return;
       run.listensAfterWork = heard && getEventListeners(heard, 'abort').at(-1) !== onAbort;
@@ -146,7 +154,7 @@ export async function runCalls(
   abortPlan: AbortPlan,
 ): Promise<DeadlineRun[]> {
   const { abortAt, inspectAt } = abortPlan;
-  const timeline = new Timeline(titleOf(plans, abortPlan));
+  const timeline = new PlanTimeline(() => titleOf(plans, abortPlan));
   const caller = newCaller();
   const { signal } = caller;
   const runs = plans.map((plan, index): DeadlineRun => ({
@@ -196,6 +204,9 @@ export async function runCalls(
     afterThisTurn(() => {
       run.isCalledInFirstTurn = run.workCalls > 0;
       Object.assign(run.lines, { timer: pendingTimer(), waiting: here() });
+      if (isProbed() && signal.onabort) {
+        run.lines.onabort = mentionOf('onabort', 'Calls on one signal share its one onabort:');
+      }
     });
     return answer(work, { ms: run.plan.ms, signal: run.callerSignal, release });
   };

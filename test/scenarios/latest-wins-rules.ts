@@ -3,6 +3,7 @@ import {
   callingLine,
   expectNothingLeft,
   here,
+  hereAfter,
   introduced,
   isLate,
   isSameList,
@@ -34,6 +35,15 @@ export interface Form {
   contents: Query;
 }
 
+/** A query that `search` or the view was given. */
+interface Kept {
+  request: Request;
+  query: Query | undefined;
+  by: string;
+  /** That call, and the line that had set its argument. */
+  where?: Where;
+}
+
 export function expectKept({ judge }: Run, ...chosen: Clause[]): void {
   const { breaches, crashed } = judge;
   const breach = chosen.map((clause) => breaches.get(clause)).find(Boolean);
@@ -52,7 +62,7 @@ export class Judge {
   /** The first breach of each clause. */
   readonly breaches = new Map<Clause, { message: string; where?: Where }>();
   /** The queries that the search and the view were given. They are read again at the end. */
-  readonly #kept: { request: Request; query: Query; by: string }[] = [];
+  readonly #kept: Kept[] = [];
   readonly #forms = new Set<Form>();
 
   constructor(
@@ -70,7 +80,7 @@ export class Judge {
 
   /** The checks that can be made only when all is over. */
   lookBack(): void {
-    for (const { request, query, by } of this.#kept) this.#checkQuery(request, query, by);
+    for (const kept of this.#kept) this.#checkQuery(kept);
     for (const form of this.#forms) this.checkForm(form);
     for (const { name, call, endedAt = 0, staleAt = Infinity } of this.asked) {
       if (call?.status === 'rejected') {
@@ -119,10 +129,11 @@ export class Judge {
   checkShown(request: Request, what: string, query: Query | undefined): void {
     const latest = this.asked[this.asked.length - 1];
     if (request !== latest) {
+      const [cause, where] = staleCause(request, this.asked, query);
       this.#breach(
         'stale',
-        `The view was shown the ${what}, though ${latest.name} had been asked by then. ${staleCause(request, this.asked, query)}`,
-        request.lines.shown,
+        `The view was shown the ${what}, though ${latest.name} had been asked by then. ${cause}`,
+        where ?? request.lines.shown,
       );
     }
     if (request.timesShown > 1) this.#breach('outcome', `The view was shown the ${what} twice.`);
@@ -162,11 +173,12 @@ export class Judge {
   }
 
   keep(request: Request, query: Query, by: string): void {
-    this.#checkQuery(request, query, by);
-    this.#kept.push({ request, query, by });
+    const kept = { request, query, by, where: hereAfter('argument 1') };
+    this.#checkQuery(kept);
+    this.#kept.push(kept);
   }
 
-  #checkQuery({ name, asked, lines }: Request, query: Query | undefined, by: string): void {
+  #checkQuery({ request: { name, asked, lines }, query, by, where }: Kept): void {
     const clause =
       query?.text !== asked.text ? 'text' : !isSameList(query.tags, asked.tags) && 'tags';
     if (!clause) return;
@@ -184,7 +196,7 @@ export class Judge {
       (clause === 'tags' &&
         isCallers &&
         introduced("Your code took the caller's tags here:", lines.tags)) ||
-        introduced(`${by} was given it here:`, by === 'search' ? lines.search : lines.shown),
+        where,
     );
   }
 
@@ -228,22 +240,43 @@ function loadingOffCause(asked: readonly Request[], now: number): string {
     : `${stale.name}, which is stale, ended just then. Can it switch loading off, perhaps in a finally block?`;
 }
 
-function staleCause(stale: Request, asked: readonly Request[], query: Query | undefined): string {
+/** Called while the view is being shown the stale outcome. */
+function staleCause(
+  stale: Request,
+  asked: readonly Request[],
+  query: Query | undefined,
+): [string, Where?] {
   const latest = asked[asked.length - 1];
   if (query?.text === latest.asked.text && query.text !== stale.asked.text) {
-    return `It came with ${latest.name}'s query. Do the two requests share a variable or an object?`;
+    return [
+      `It came with ${latest.name}'s query. Do the two requests share a variable or an object?`,
+      hereAfter('argument 2', 'argument 1'),
+    ];
   }
   if (isNearMiss(stale, latest)) {
-    return 'Is there an await or a .then() between your check and the call to the view?';
+    return ['Is there an await or a .then() between your check and the call to the view?'];
   }
   if (asked.length > 2) {
-    return 'A request stays stale for good, however many follow it and however they end.';
+    return [
+      'A request stays stale for good, however many follow it and however they end.',
+      hereAfter('change', 'guarded value'),
+    ];
   }
-  if (latest.asked.text === '') return 'Does an empty query make earlier requests stale too?';
+  if (latest.asked.text === '') {
+    const lead = `${latest.name} was shown here, and then ${stale.name}:`;
+    return [
+      'Does an empty query make earlier requests stale too?',
+      latest.lines.shown && introduced(lead, latest.lines.shown, stale.lines.shown),
+    ];
+  }
   if (stale.asked.text === latest.asked.text) {
-    return 'What tells the two apart? Their texts are equal, so each needs a mark that no other request ever gets.';
+    return [
+      'What tells the two apart? Their texts are equal, so each needs a mark that no other request ever gets.',
+      hereAfter('change', 'guarded value'),
+    ];
   }
-  return stale.hasFailed
+  const cause = stale.hasFailed
     ? 'A failure can be stale too. Does your catch check that its request is still the latest?'
     : 'Does each request note who it is before the await, and check after it that none has been asked since?';
+  return [cause, hereAfter('guarded value')];
 }

@@ -15,11 +15,12 @@ import {
   rule,
   show,
   sleep,
-  Timeline,
+  type Timeline,
   type Where,
 } from '../support';
 import { type Ending, failureOf, isFailing, nameOf, performOn } from './fake-work';
 import { type Form, Judge } from './latest-wins-rules';
+import { PlanTimeline } from './plan-timeline';
 
 type CreateSearchBox = (search: Search, view: View) => Ask;
 
@@ -39,7 +40,7 @@ export interface Plan extends Ending {
 }
 
 /** What the caller does to its one query object, each time that `ask` has returned. */
-export type Edit = 'text' | 'tags' | 'both';
+export type Edit = 'text' | 'tags' | 'both' | 'clear';
 
 export interface Request {
   /** A, B, C and so on, in the order asked. */
@@ -58,8 +59,8 @@ export interface Request {
   call?: Outcome<void>;
   /** Whether a turn has ended with loading on for it. */
   wasLoading?: boolean;
-  /** The lines that called `search` for it, showed its outcome, and last touched the caller's tags. */
-  lines: Partial<Record<'search' | 'shown' | 'tags', Where>>;
+  /** The lines that showed its outcome, and last touched the caller's tags. */
+  lines: Partial<Record<'shown' | 'tags', Where>>;
 }
 
 export interface Run {
@@ -147,6 +148,7 @@ class User {
   readonly #asked: Request[] = [];
   readonly #form = newForm();
   #isLoading = false;
+  #isInspectionDue = false;
   #loadingSetAt: Where | undefined;
   #askNested: ((request: Request) => void) | undefined;
 
@@ -156,7 +158,7 @@ class User {
   ) {
     this.judge = new Judge(this.#asked, edit !== undefined);
     this.#requests = plans.map(requestFor);
-    this.#timeline = new Timeline(this.#requests.map(describeAsk).join('; '));
+    this.#timeline = new PlanTimeline(() => this.#requests.map(describeAsk).join('; '));
   }
 
   /** Resolves when every search should be over, whatever becomes of the promises from `ask`. */
@@ -165,7 +167,7 @@ class User {
       setLoading: (isLoading) => {
         this.#isLoading = isLoading;
         this.#loadingSetAt = callingLine();
-        afterThisTurn(this.#inspect);
+        this.#inspectSoon();
       },
       showResults: (query, results) => this.#show(query, results, false),
       showError: (query, error) => this.#show(query, error, true),
@@ -216,11 +218,12 @@ class User {
     this.judge.checkForm(form, request.lines.tags);
     if (this.edit) {
       write(form, {
-        text: this.edit === 'tags' ? request.asked.text : 'edited later',
+        text:
+          this.edit === 'tags' ? request.asked.text : this.edit === 'clear' ? '' : 'edited later',
         tags: this.edit === 'text' ? request.asked.tags : ['edited later'],
       });
     }
-    afterThisTurn(this.#inspect);
+    this.#inspectSoon();
   }
 
   #search(query: Query): Promise<string[]> {
@@ -238,7 +241,7 @@ class User {
     const { name, plan } = request;
     request.isSearched = true;
     const { tags } = request.lines;
-    this.lastSearch = request.lines.search = here();
+    this.lastSearch = here();
     this.judge.keep(request, query, 'search');
     // The judge's own reading of the tags is no line of the answer's.
     request.lines.tags = tags;
@@ -247,7 +250,7 @@ class User {
 
     const finish = (): string[] => {
       Object.assign(request, { hasEnded: true, endedAt: this.#timeline.now() });
-      afterThisTurn(this.#inspect);
+      this.#inspectSoon();
       return request.hasFailed ? [] : [...(request.value as string[])];
     };
     const notes = { done: 'answered', threw: 'search threw' };
@@ -277,6 +280,13 @@ class User {
     this.judge.checkShown(request, what, query);
   }
 
-  readonly #inspect = (): void =>
-    this.judge.checkEndOfTurn(this.#timeline.now(), this.#isLoading, this.#loadingSetAt);
+  /** Once for each turn in which something has happened. */
+  #inspectSoon(): void {
+    if (this.#isInspectionDue) return;
+    this.#isInspectionDue = true;
+    afterThisTurn(() => {
+      this.#isInspectionDue = false;
+      this.judge.checkEndOfTurn(this.#timeline.now(), this.#isLoading, this.#loadingSetAt);
+    });
+  }
 }

@@ -6,6 +6,7 @@ import {
   isLate,
   isOnTime,
   isSameList,
+  mentionOf,
   resultOf,
   rule,
   show,
@@ -28,7 +29,7 @@ export function expectWellStreamed({ jobs, queries, played }: Run): void {
       expectFailure(each.loop, failureOf(open), 'The cursor could not be opened.');
       continue;
     }
-    expectOrderlyReads(each);
+    expectOrderlyReads(each, jobs.length === 1);
     expectOutcome(each);
     expectNoDelay(each);
     expectClosed(each);
@@ -41,7 +42,7 @@ export function expectContractKept(run: Run): void {
   run.jobs.forEach(expectNoNeedlessRead);
 }
 
-function expectOrderlyReads({ reads, readsInAll, closes }: Export): void {
+function expectOrderlyReads({ reads, readsInAll, closes }: Export, isAlone: boolean): void {
   const overlapping = reads.find(({ isOverlapping }) => isOverlapping);
   rule(!overlapping, 'A read began while another was under way.', overlapping?.why);
   rule(
@@ -49,7 +50,11 @@ function expectOrderlyReads({ reads, readsInAll, closes }: Export): void {
     'A read began after the last page had come, or after a read had failed.',
     reads[readsInAll]?.why,
   );
-  rule(!closes[0]?.isEarly, 'The cursor was closed while it was still needed.', closes[0]?.why);
+  rule(
+    !closes[0]?.isEarly,
+    'The cursor was closed while it was still needed.',
+    isAlone ? closes[0]?.why : 'shared state',
+  );
 }
 
 function expectOutcome(each: Export): void {
@@ -127,7 +132,7 @@ function expectClosed({ closes, reads, rows, loop, leftAt }: Export): void {
   rule(
     close !== undefined,
     `${after}, and its cursor was never closed. Which of your lines run after that?`,
-    loop,
+    mentionOf('close', 'Your code names close here, but did not call it:') ?? loop,
   );
   rule(
     closes.length === 1,

@@ -89,7 +89,7 @@ export class FakeStore implements Store {
     const start = this.timeline.now();
     const unfinished = this.saves.filter((save) => !save.isAfterSignal && !save.write?.isOver);
     const end = start + this.closing.ms;
-    this.closes.push({ start, end, unfinished, where: here(), after: lastAwait() });
+    this.closes.push({ start, end, unfinished, where: hereAfter('caller'), after: lastAwait() });
     return performOn(this.timeline, 'close', this.closing, () => {});
   }
 }

@@ -4,6 +4,7 @@ import {
   expectFailure,
   expectNothingLeft,
   expectRefusal,
+  introduced,
   isLate,
   isOnTime,
   resultOf,
@@ -27,10 +28,16 @@ function triesAllowed({ tries }: Request): number {
 
 function expectFewTries(request: Request): void {
   const { name, tries } = request;
+  const [last, extra] = tries.slice(triesAllowed(request) - 1);
   rule(
-    tries.length <= triesAllowed(request),
+    extra === undefined,
     `Request ${name} was sent ${tries.length} times. Only a 401 earns another try, and only one.`,
-    tries[triesAllowed(request)]?.where,
+    extra &&
+      introduced(
+        'Your code went on from the last try here, and sent one more here:',
+        last.sequel,
+        extra.line,
+      ),
   );
 }
 
@@ -82,7 +89,7 @@ function openAt(time: number, { refreshes }: FakeServer): Refresh[] {
 
 function expectWellSent(
   name: string,
-  { row, start, token, where }: Try,
+  { start, token, where, line, caller }: Try,
   refused: Try | undefined,
   madeAt: number,
   server: FakeServer,
@@ -96,7 +103,15 @@ function expectWellSent(
   const edge = refused || isLate(start, neededAt) ? 'start' : 'end';
   const newest = server.tokens.findLastIndex((each) => each[edge] < start);
 
-  rule(token !== refused?.token, () => `${sent()}, which had just been refused.`, where);
+  if (token === refused?.token) {
+    const ended = server.refreshes.findLast(({ end }) => neededAt <= end && end <= start);
+    const lead = `When ${ended?.row.label} had ended, your code ran up to here, and sent the request here:`;
+    rule(
+      false,
+      `${sent()}, which had just been refused.`,
+      ended ? introduced(lead, ended.sequel, line) : where,
+    );
+  }
   rule(
     !(refused && underWay),
     () =>
@@ -113,7 +128,7 @@ function expectWellSent(
     () =>
       `${sent()}. It was ready at ${neededAt} ms, and may wait only for the refresh that is under way ` +
       'then. If that fails, so does the request.',
-    row,
+    caller,
   );
 }
 

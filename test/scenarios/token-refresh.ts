@@ -1,7 +1,10 @@
 import type { Client, Reply, Server } from 'katas/19-token-refresh/token-refresh';
 import {
+  endOfNextRun,
+  here,
   hereAfter,
   type Moment,
+  nextStatement,
   observe,
   type Outcome,
   play,
@@ -42,11 +45,16 @@ export interface Exchange {
   start: number;
   end: number;
   where?: Where;
+  /** What the answer ran when this had ended. */
+  sequel?: Where;
 }
 
 export interface Try extends Exchange {
   token: string;
   reply?: Reply;
+  /** The line that sent it: alone, and with the line that led there. */
+  line?: Where;
+  caller?: Where;
 }
 
 export interface Refresh extends Exchange {
@@ -93,6 +101,8 @@ export class FakeServer implements Server {
       ...this.#begin(label, plan.tries?.[tries.length] ?? 10),
       token,
       where: hereAfter('check'),
+      line: here(),
+      caller: hereAfter('caller'),
     };
     tries.push(sent);
 
@@ -100,6 +110,7 @@ export class FakeServer implements Server {
       const isRefused = !isFailing(sent.work) && !this.#accepts(token);
       const reply = { status: isRefused ? 401 : (plan.status ?? 200), body: name };
       if (!isFailing(sent.work)) sent.reply = reply;
+      sent.sequel = nextStatement('');
       if (isRefused) this.#refused.add(token);
       sent.row.note = sent.reply && `with ${reply.status}`;
       this.timeline.end(sent.row, isRefused || !sent.reply);
@@ -122,6 +133,7 @@ export class FakeServer implements Server {
 
     return perform(refresh.work, () => {
       this.#refreshing--;
+      refresh.sequel = endOfNextRun('');
       const hasFailed = isFailing(refresh.work);
       const token = hasFailed ? '' : this.#issue(refresh);
       refresh.row.note = token && `gives ${token}`;

@@ -39,6 +39,7 @@ export {
   introduced,
   isProbed,
   lastAwait,
+  lastLineOf,
   lastResumed,
   nextStatement,
   outerLine,

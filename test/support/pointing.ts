@@ -29,6 +29,11 @@ export function mentionOf(name: string, lead: string = ''): Where | undefined {
   return lineAt(lead, attempt().tracing?.mentionsOf(name).at(-1));
 }
 
+/** The last line of a place, such as the `throw` with which a call ended. */
+export function lastLineOf(place: Where): Where | undefined {
+  return lineAt('', attempt().tracing?.spotOf(place).lines.at(-1));
+}
+
 /** The line that last gave this variable a value. */
 export function lastWriteTo(name: string, lead: string = ''): Where | undefined {
   return lineAt(lead, attempt().tracing?.history.writerOf([name]));
