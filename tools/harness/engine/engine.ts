@@ -182,5 +182,7 @@ export async function judgeOnce(answer: Answer, signal?: AbortSignal): Promise<V
 
 /** By default a signal would end Node without its `exit` event, and leave the judges running. */
 function exitUnlessHandled(signal: NodeJS.Signals): void {
-  if (process.listenerCount(signal) === 1) process.exit(128 + os.constants.signals[signal]);
+  // Each engine that is open has added this listener.
+  const isUnhandled = process.listeners(signal).every((each) => each === exitUnlessHandled);
+  if (isUnhandled) process.exit(128 + os.constants.signals[signal]);
 }

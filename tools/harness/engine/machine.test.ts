@@ -8,7 +8,7 @@ import { startCli } from '../../dev/testing/processes';
 import { fileOf, newStarter, write } from '../../dev/testing/workspace';
 import { readAnswer } from '../course/answers';
 import { course } from '../course/course';
-import { folders } from '../project';
+import { folders, projectRoot } from '../project';
 import { Engine, specsOf } from './engine';
 import { NotJudged } from './judge-process';
 
@@ -94,3 +94,17 @@ test('a folder that cannot be removed loses no result', async () => {
     expect(stateOf()).toMatch(/^(Z|$)/);
   });
 });
+
+(process.platform === 'win32' ? test.skip : test)(
+  'a signal ends a process with two engines',
+  () => {
+    const script = `require('./tools/harness/load-typescript.cjs').enableTypeScript();
+    const { Engine } = require('./tools/harness/engine/engine.ts');
+    Promise.all([Engine.start({}), Engine.start({})]).then(() => {
+      process.kill(process.pid, 'SIGTERM');
+      setTimeout(() => {}, 5000);
+    });`;
+
+    expect(spawnSync(process.execPath, ['-e', script], { cwd: projectRoot }).status).toBe(143);
+  },
+);
