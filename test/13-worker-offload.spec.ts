@@ -10,14 +10,18 @@ import {
   shared,
   threadsStarted,
 } from './scenarios/worker-offload';
+import { abortAndWatch, resultsWay, terminating, unheard } from './scenarios/worker-offload-lines';
 import {
   endingOf,
   expectFailure,
   expectNothingLeft,
   expectThat,
   falsyValues,
+  isError,
   lastAwait,
+  lastRunOf,
   loadAnswer,
+  mentionOf,
   newCaller,
   observe,
   type Outcome,
@@ -30,8 +34,18 @@ import {
 
 const kata = loadAnswer<typeof import('katas/13-worker-offload/worker-offload')>();
 
-const userLeft = new Error('the user left');
-const likeAFailure = { ok: false, type: 'error', error: 'only data' };
+const userLeft = new Error('the user left', { cause: new Error('the tab was closed') });
+/** It has the fields of a failure, of an envelope and of a promise. */
+const likeAFailure = {
+  ok: false,
+  type: 'error',
+  error: 'only data',
+  name: 'Error',
+  message: 'only data',
+  value: 1,
+  result: 2,
+  then: 'only data',
+};
 const errorAsResult = new Error('only data');
 const noReply = "Does the worker post its result, and is there a listener for 'message'?";
 const notAlone = 'That is call C. Does each call keep its worker in a variable of its own?';
@@ -44,31 +58,40 @@ const counting = shared(() =>
     work: (documents: Map<string, string>) =>
       new Map([...documents].map(([name, text]) => [name, text.split(' ').length])),
     input: new Map(Object.entries({ plan: 'ship it today', reply: 'not yet' })),
+    endsBy: 'message',
     ifStuck: noReply,
   }),
 );
 
-const throwing = shared(() =>
-  runWork(kata.runInWorker, {
-    title: 'The work throws an error of its own class, named AbortError. Nothing aborts.',
-    work: () => {
-      class AbortError extends Error {
+const throwing = shared(async () => {
+  const input = Uint8Array.of(7);
+  const run = await runWork(kata.runInWorker, {
+    title: 'The work throws its own AbortError, with a code and a cause. Nothing aborts.',
+    work: (pages: Uint8Array) => {
+      class AbortError extends AggregateError {
         override name = 'AbortError';
+        code = 'ABORT_ERR';
       }
-      throw new AbortError('no page 7');
+      // The $' trips an answer that puts this text into a script with replace().
+      const cause = new Error("no '$' in the index");
+      throw new AbortError([cause], `no page ${pages[0]}`, { cause });
     },
-    input: undefined,
+    input,
+    endsBy: 'error',
     ifStuck: "What the work throws arrives as the worker's 'error' event. Does that reject?",
-  }),
-);
+  });
+  return { ...run, input };
+});
 
-const exiting = [3, 0].map((code) => ({
+// 1 is also the code of a worker that has thrown, or has been terminated.
+const exiting = [1, 0].map((code) => ({
   code,
   run: shared(() =>
     runWork(kata.runInWorker, {
       title: `The work calls process.exit(${code}), so it neither returns nor throws.`,
       work: exitWith,
       input: code,
+      endsBy: 'exit',
       ifStuck: `Only the 'exit' event tells of this. Does it reject, with code ${code} too?`,
     }),
   ),
@@ -97,6 +120,7 @@ const holding = shared(() =>
     title: 'The work goes on until the main thread has taken 3 turns beside it.',
     turns: 3,
     result: likeAFailure,
+    endsBy: 'message',
     ifStuck: noReply,
   }),
 );
@@ -108,16 +132,19 @@ const severalCalls = shared(async () => {
   const first = await runHeldWork(
     kata.runInWorker,
     {
-      title: 'The work returns undefined.',
+      title: "The work returns undefined. 'exit' follows 'message' with no microtask between.",
+      exitsAtOnce: true,
       input: sameInput,
       turns: 1,
       result: undefined,
+      endsBy: 'message',
       ifStuck: 'A message is a result, whatever it holds. Do you test its value?',
     },
     caller,
   );
   let aborted: Outcome<unknown>[] = [];
   let pausedAt: Where | undefined;
+  let onAbort: Where | undefined;
   const run = await runHeldWork(
     (work, input, signal) => {
       aborted = ['call A', 'call B'].map((label) =>
@@ -127,7 +154,7 @@ const severalCalls = shared(async () => {
       // As any other user of the signal may.
       caller.signal.onabort = null;
       pausedAt = lastAwait();
-      caller.abort(null);
+      onAbort = abortAndWatch(caller, null);
       return callC;
     },
     {
@@ -139,7 +166,7 @@ const severalCalls = shared(async () => {
       ifStuck: notAlone,
     },
   );
-  return { ...run, first, aborted, pausedAt, signal: caller.signal };
+  return { ...run, first, aborted, pausedAt, onAbort, signal: caller.signal };
 });
 
 const abortedBefore = (reason: unknown) =>
@@ -154,18 +181,19 @@ const abortedBefore = (reason: unknown) =>
     AbortSignal.abort(reason),
   );
 
-/** The line that made the call's error or, if it has none, the one at which it waited. */
-const whereFrom = ({ reason }: Outcome<unknown>, waitedAt?: Where) =>
-  types.isNativeError(reason) ? reason : waitedAt;
-
 /** An error that crosses between threads is a copy, so it is compared by what it says. */
-function expectError({ call, waitedAt }: Run, wanted: string, pattern: RegExp, cause: string) {
+function expectError(
+  { call, waitedAt }: Run,
+  wanted: string,
+  pattern: RegExp,
+  cause: string,
+  where?: Where,
+) {
   const { reason } = call;
-  const isError = typeof (reason as Partial<Error> | undefined)?.message === 'string';
   rule(
-    isError && pattern.test(show(reason)),
+    isError(reason) && pattern.test(show(reason)),
     `The call should fail with ${wanted}\nIt ${endingOf(call)}\n\n${cause}`,
-    whereFrom(call, waitedAt),
+    where ?? waitedAt,
   );
 }
 
@@ -181,17 +209,24 @@ function expectWorkBegan(call: Outcome<unknown>, signal: AbortSignal) {
 
 describe('step 1, the worker', () => {
   test('resolves with what the work returns', async () => {
-    const { call, waitedAt } = await counting();
+    const run = await counting();
 
-    const result = resultOf(
-      call,
-      'Does the worker get work.toString() and the input as it is, not as JSON, and post the result back?',
+    const { call, events } = run;
+    const cause =
+      'Does the worker get work.toString() and the input as it is, not as JSON, and post the result back?';
+    // A worker that ran and did not throw leaves no error of its own to point at.
+    const ranWell = events.length > 0 && events.every(({ name }) => name !== 'error');
+    rule(
+      call.status === 'resolved',
+      `The call should resolve.\nIt ${endingOf(call)}\n\n${cause}`,
+      (ranWell && resultsWay(run.listenerFor)) || (isError(call.reason) ? call.reason : call),
     );
+    const result = resultOf(call);
     rule(
       show(result) === "Map(2) { 'plan' => 3, 'reply' => 2 }" && types.isMap(result),
       `The call should resolve with Map(2) { 'plan' => 3, 'reply' => 2 }\nIt resolved with ${show(result)}\n\n` +
         'Does the worker call the revived function with the input, and post what it returns as it is, not as JSON?',
-      waitedAt,
+      resultsWay(run.listenerFor),
     );
   });
 
@@ -221,7 +256,10 @@ describe('step 2, failures', () => {
       /^AbortError: no page 7$/,
       show(run.call.reason) === 'Error: no page 7'
         ? "The message arrived, but not the name. postMessage and new Error(message) both drop a name of one's own. The worker's 'error' event keeps it."
-        : "It arrives as the worker's 'error' event. Is it passed on as it is, not wrapped or dropped? Only signal.aborted tells of an abort, not an error's name.",
+        : "It arrives as the worker's 'error' event. Is it passed on as it is, not wrapped or dropped? Only signal.aborted tells of an abort, not an error's fields.",
+      run.events.some(({ name }) => name === 'error')
+        ? run.listenerFor('error')
+        : resultsWay(run.listenerFor),
     );
   });
 
@@ -234,6 +272,7 @@ describe('step 2, failures', () => {
         `an Error whose message holds the code, ${code}.`,
         new RegExp(`(?<!\\d)${code}(?!\\d)`),
         "An 'exit' event with no result before it is a failure, whatever its code.",
+        ended.listenerFor('exit'),
       );
     });
   }
@@ -246,13 +285,14 @@ describe('step 2, failures', () => {
       "Node's DataCloneError.",
       /^DataCloneError/,
       'Hand the input to the worker as it is, and let that error through. JSON would drop the function without a word.',
+      lastRunOf(['workerData', 'postMessage'], 'Your code sent the job here:'),
     );
   });
 });
 
 describe('step 3, abort', () => {
   test('starts no thread when the signal has already aborted', async () => {
-    for (const reason of [userLeft, ...falsyValues]) {
+    for (const reason of [userLeft, 'too late', ...falsyValues]) {
       const { call, signal } = await abortedBefore(reason);
 
       rule(
@@ -265,28 +305,40 @@ describe('step 3, abort', () => {
   });
 
   test("rejects with the signal's reason when it aborts", async () => {
-    const { call, signal } = await aborting();
+    const { call, signal, onAbort } = await aborting();
 
     expectWorkBegan(call, signal);
-    expectFailure(
-      call,
-      userLeft,
-      "Does an abort reject with signal.reason itself, and before the worker's 'exit' event can reject with something else?",
+    rule(
+      call.reason === userLeft,
+      `The call should fail with ${show(userLeft)}\nIt ${endingOf(call)}\n\n` +
+        "Does an abort reject with signal.reason itself, and before the worker's 'exit' event can reject with something else?",
+      onAbort,
     );
   });
 
   test('stops the running work when the signal aborts', async () => {
-    const { call, signal, ranToItsEnd } = await aborting();
+    const { call, signal, ranToItsEnd, sleep, onAbort } = await aborting();
 
     expectWorkBegan(call, signal);
     rule(
+      !sleep,
+      'The work ran on after the abort, while your code waited for a timer. Is worker.terminate() called at once?',
+      sleep,
+    );
+    rule(
       !ranToItsEnd,
       'The work ran on after the abort. Rejecting stops nothing, and a busy worker reads no messages. Is worker.terminate() called at once?',
+      terminating() ??
+        lastRunOf(
+          ['postMessage'],
+          'Your code posted a message here, and never calls terminate():',
+        ) ??
+        onAbort,
     );
   });
 
   test('survives work that throws just before an abort', async () => {
-    const { call, signal, events, waitedAt } = await aborting();
+    const { call, signal, events, listenerFor } = await aborting();
 
     expectWorkBegan(call, signal);
     // No spec can make that race happen every time, so each half of it is looked at alone.
@@ -294,7 +346,10 @@ describe('step 3, abort', () => {
     rule(
       !stoppedListening || (await throwing()).events.every(({ name }) => name !== 'error'),
       "After the abort, nothing listened for the worker's 'error' event. If the work had just thrown, that event would still come, and crash Node. Keep a listener until 'exit'.",
-      waitedAt,
+      lastRunOf(
+        ['removeAllListeners', 'removeListener', 'off'],
+        'Your code removed a listener here:',
+      ) ?? listenerFor('error'),
     );
   });
 });
@@ -302,13 +357,14 @@ describe('step 3, abort', () => {
 describe('step 4, fine print', () => {
   test('resolves with any result, even undefined', async () => {
     const cause =
-      'Keep "has a result arrived?" apart from "what is it?". A result may look like anything.';
-    const expectResult = ({ call, timeline, waitedAt }: Run, result: unknown) => {
+      'Keep "has a result arrived?" apart from "what is it?". A result may look like anything, and the exit may come straight after it.';
+    const expectResult = (run: Run, result: unknown) => {
+      const { call, timeline } = run;
       showOnFailure(() => timeline.depict());
       rule(
         call.status === 'resolved' && show(call.value) === show(result),
         `The work returned ${show(result)}\nThe call ${endingOf(call)}\n\n${cause}`,
-        whereFrom(call, waitedAt),
+        resultsWay(run.listenerFor),
       );
     };
 
@@ -327,19 +383,19 @@ describe('step 4, fine print', () => {
   });
 
   test('aborts two calls as they start, and leaves another alone', async () => {
-    const { aborted, call, pausedAt, timesEnded } = await severalCalls();
+    const { aborted, call, pausedAt, onAbort, timesEnded } = await severalCalls();
 
     for (const [index, each] of aborted.entries()) {
       const missed = `Call ${'AB'[index]} should fail with the signal's reason, which is null.\nIt ${endingOf(each)}`;
       rule(
         each.status === 'rejected',
         `${missed}\n\nIs there an await between your check of the signal and your listener? Does each call add a listener of its own? Others may replace signal.onabort.`,
-        pausedAt,
+        onAbort ?? unheard(pausedAt),
       );
       rule(
         each.reason === null,
         `${missed}\n\nA reason can be any value. Pass it on as it is.`,
-        whereFrom(each, pausedAt),
+        isError(each.reason) ? each.reason : onAbort,
       );
     }
     rule(
@@ -350,35 +406,45 @@ describe('step 4, fine print', () => {
     rule(
       timesEnded <= 1,
       'Calls A and B were aborted as they began, but their work still ran to its end. terminate() works on a thread that is not online yet. Is it called on every abort?',
-      pausedAt,
+      terminating() ?? pausedAt,
     );
   });
 
   test('still hears an abort after another call on its signal has ended', async () => {
     let quick!: Outcome<unknown>;
     let turnsWaited = 0;
-    const { call, ranToItsEnd, waitedAt } = await runHeldWork(
+    const { call, signal, events, ranToItsEnd } = await runHeldWork(
       (work, input, signal) => {
-        quick = observe(() => kata.runInWorker(() => null, 0, signal), 'quick call');
+        quick = observe(() => kata.runInWorker((given) => given, null, signal), 'quick call');
         return kata.runInWorker(work, input, signal);
       },
       {
         title: 'Two calls share a signal. The quick one ends, and then the signal aborts.',
         label: 'slow call',
         turns: 20,
-        abortWith: userLeft,
+        abortWith: 'too late',
         // A thread starts in far fewer turns. If the quick call is stuck, the slow one must still end.
         isReady: () => quick.status !== 'pending' || ++turnsWaited > 3000,
         ifStuck: notAlone,
       },
     );
 
-    expectThat(resultOf(quick), 'The quick work returned null. Pass it on as it is.').toBe(null);
+    expectThat(
+      resultOf(quick),
+      'The quick work returns its input, null. Pass both on as they are.',
+    ).toBe(null);
     rule(
-      !ranToItsEnd && call.reason === userLeft,
-      `The abort should stop the slow call. It ${endingOf(call)}\n\nDid the quick call remove a listener that the slow one needed too?`,
-      waitedAt,
+      events.every((event) => event.name !== 'exit' || event.threadsStarted >= 2),
+      "The slow call had no thread until the quick one's had gone. Do calls wait in a queue?",
+      'shared state',
     );
+    rule(
+      !ranToItsEnd,
+      `The abort should stop the slow call. It ${endingOf(call)}\n\nDid the quick call remove a listener that the slow one needed too?`,
+      lastRunOf(['removeEventListener', 'onabort'], 'Your code last changed its listeners here:'),
+    );
+    expectFailure(call, 'too late', 'A reason can be any value. Pass it on as it is.');
+    expectNothingLeft(call, signal);
   });
 
   test('leaves no thread, timer or abort listener behind, however the call ends', async () => {
@@ -390,5 +456,10 @@ describe('step 4, fine print', () => {
       const { call, signal } = await run();
       expectNothingLeft(call, signal);
     }
+    rule(
+      (await throwing()).input.length === 1,
+      "The caller's Uint8Array is empty after the call. The input must be cloned, not transferred.",
+      mentionOf('transferList', 'Your code transfers it here:'),
+    );
   });
 });

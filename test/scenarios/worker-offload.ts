@@ -1,18 +1,23 @@
 import { EventEmitter } from 'node:events';
 import {
+  countCases,
   here,
   introduced,
   isProbed,
   newCaller,
+  pendingTimer,
   play,
   type Played,
   type Row,
   showOnFailure,
+  sleep,
   threads,
   Timeline,
   type Where,
+  whileWaitingFor,
   workerClass,
 } from '../support';
+import { abortAndWatch, type ListenerFor, watchListeners } from './worker-offload-lines';
 
 type RunInWorker = typeof import('katas/13-worker-offload/worker-offload').runInWorker;
 
@@ -23,20 +28,34 @@ export interface Run {
   timeline: Timeline;
   /** The line at which the call waited for its worker. */
   waitedAt?: Where;
-  /** Each event of a worker, and whether anything listened for 'error' as it came. */
-  events: { name: string; hadErrorListener: boolean }[];
+  /** Each event of a worker, whether anything listened for 'error', and the threads so far. */
+  events: { name: string; hadErrorListener: boolean; threadsStarted: number }[];
+  listenerFor: ListenerFor;
+}
+
+interface HeldRun extends Run {
+  ranToItsEnd: boolean;
+  timesEnded: number;
+  /** The line that set a timer, if the work ran on after the abort while that was still to fire. */
+  sleep?: Where;
+  /** What the answer's abort listener ran. */
+  onAbort?: Where;
 }
 
 interface Plan {
   title: string;
   ifStuck: string;
+  /** The worker's event that should end the call. Its listener is shown if the call cannot end. */
+  endsBy?: 'message' | 'error' | 'exit';
+  /** 'exit' follows 'message' with no microtask between, as it does whenever the main thread is slow. */
+  exitsAtOnce?: boolean;
 }
 
 interface HeldPlan extends Plan {
   turns: number;
   /** What the work returns when it is let go. By default, the words "let go". */
   result?: unknown;
-  abortWith?: Error;
+  abortWith?: Error | string;
   /** No turn is counted until this holds. */
   isReady?: () => boolean;
   label?: string;
@@ -77,10 +96,13 @@ export function threadsStarted(): number {
 
 /** A thread is slow to start, so specs that look at the same scenario share one run of it. */
 export function shared<T extends Run>(scenario: () => Promise<T>): () => Promise<T> {
-  let saved: T | undefined;
+  let saved: { run: T; cases: number } | undefined;
   return async () => {
-    // A run with probes needs steps of its own.
-    const run = isProbed() ? await scenario() : (saved ??= await scenario());
+    // A run with probes needs steps of its own, and finds the case that failed by its number.
+    if (saved && !isProbed()) countCases(saved.cases);
+    const before = countCases();
+    const run = (!isProbed() && saved?.run) || (await scenario());
+    saved ??= { run, cases: countCases() - before };
     showOnFailure(() => run.timeline.depict());
     return run;
   };
@@ -99,25 +121,45 @@ export async function runWork<I>(
 async function playCall(
   makeCall: () => Promise<unknown>,
   plan: Plan,
-): Promise<Pick<Run, 'call' | 'waitedAt' | 'events'>> {
-  const events = watchEvents();
+): Promise<Omit<Run, 'signal' | 'timeline'>> {
+  const [events, listenerFor] = [watchEvents(plan), watchListeners()];
   let waitedAt: Where | undefined;
   const call = await play(() => {
     const result = makeCall();
     waitedAt = introduced('Your code waited for the worker here:', here());
     return result;
-  }, plan);
-  return { call, waitedAt, events };
+  }, plan).catch((fault: { where?: Where }) => {
+    // The line that called the work is not to blame for what the work throws.
+    const isAboutListener = fault.where !== undefined || plan.endsBy === 'error';
+    if (plan.endsBy && isAboutListener) fault.where = listenerFor(plan.endsBy) ?? fault.where;
+    throw fault;
+  });
+  return { call, waitedAt, events, listenerFor };
 }
 
 /** Each spec has a Worker class of its own, so there is nothing to put back. */
-function watchEvents(): Run['events'] {
+function watchEvents({ exitsAtOnce }: Plan): Run['events'] {
   const events: Run['events'] = [];
+  const held: (() => void)[] = [];
+  const release = (): void => held.splice(0).forEach((deliver) => deliver());
   const Worker = workerClass();
   Worker.prototype.emit = function (this: EventEmitter, name: string, ...args: unknown[]): boolean {
-    events.push({ name, hadErrorListener: this.listenerCount('error') > 0 });
-    return EventEmitter.prototype.emit.call(this, name, ...args);
+    const hadErrorListener = this.listenerCount('error') > 0;
+    events.push({ name, hadErrorListener, threadsStarted: threadsStarted() });
+    const deliver = (): boolean => EventEmitter.prototype.emit.call(this, name, ...args);
+    if (exitsAtOnce && name === 'message') {
+      held.push(deliver);
+      void whileWaitingFor(releaseLate());
+      return true;
+    }
+    if (name === 'exit') release();
+    return deliver();
   };
+  // A worker that stays for another job sends no 'exit'.
+  async function releaseLate(): Promise<void> {
+    for (let turns = 0; turns < 30 && held.length > 0; turns++) await sleep(1);
+    release();
+  }
   return events;
 }
 
@@ -129,14 +171,17 @@ export async function runHeldWork(
   runInWorker: RunInWorker,
   plan: HeldPlan,
   controller: AbortController = newCaller(),
-): Promise<Run & { ranToItsEnd: boolean; timesEnded: number }> {
+): Promise<HeldRun> {
   const { signal } = controller;
   const [hasBegun, mayEnd, endings] = [sharedFlag(), sharedFlag(), sharedFlag()];
   let turn = 0;
   let bar: Row | undefined;
-  let ranToItsEnd = false;
+  const seen: Pick<HeldRun, 'ranToItsEnd' | 'sleep' | 'onAbort'> = { ranToItsEnd: false };
   const timeline = new Timeline(plan.title, () => turn, 'turns');
 
+  const noteSleep = (): void => {
+    if (threads().running > 0) seen.sleep = pendingTimer(2);
+  };
   const ticker = setInterval(() => {
     if (Atomics.load(hasBegun, 0) === 0 || bar?.end !== undefined) return;
     bar ??= timeline.begin('the work');
@@ -145,10 +190,12 @@ export async function runHeldWork(
     turn++;
     if (turn === 2 && plan.abortWith) {
       timeline.mark('abort');
-      controller.abort(plan.abortWith);
+      seen.onAbort = abortAndWatch(controller, plan.abortWith);
+      // A tick that a microtask queues comes after every microtask, and before any timer.
+      queueMicrotask(() => process.nextTick(noteSleep));
     }
     if (turn === plan.turns) {
-      ranToItsEnd = true;
+      seen.ranToItsEnd = true;
       timeline.end(bar);
       Atomics.store(mayEnd, 0, 1);
       Atomics.notify(mayEnd, 0);
@@ -158,7 +205,7 @@ export async function runHeldWork(
     const result = 'result' in plan ? plan.result : 'let go';
     const input = Object.assign(plan.input ?? {}, { hasBegun, mayEnd, endings, result });
     const played = await playCall(() => runInWorker(holdThread, input, signal), plan);
-    return { ...played, signal, timeline, ranToItsEnd, timesEnded: Atomics.load(endings, 0) };
+    return { ...played, ...seen, signal, timeline, timesEnded: Atomics.load(endings, 0) };
   } finally {
     clearInterval(ticker);
   }

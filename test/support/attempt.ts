@@ -33,6 +33,11 @@ export function workerClass(): typeof EventEmitter {
   return (attempt().threads.api as unknown as { Worker: typeof EventEmitter }).Worker;
 }
 
+/** How many cases have begun in this spec, after adding any that it takes from an earlier spec. */
+export function countCases(reused: number = 0): number {
+  return (attempt().cases += reused);
+}
+
 /** Keeps one missing handler from failing every spec in which the work fails. */
 export function forgiveUnhandledRejection(): void {
   attempt().strayRejection = undefined;

@@ -1,9 +1,10 @@
 import './safe-matchers';
 
-export { plural, show } from '../../tools/harness/text';
+export { isError, plural, show } from '../../tools/harness/text';
 export type { Where } from '../../tools/harness/trace/tracing';
 export type { Row } from '../../tools/harness/views/timeline-drawing';
 export {
+  countCases,
   forgiveUnhandledRejection,
   loadAnswer,
   promiseForAnswer,
@@ -41,6 +42,8 @@ export {
   lastAwait,
   lastLineOf,
   lastResumed,
+  lastRunOf,
+  linesRunBy,
   nextStatement,
   outerLine,
   pendingTimer,

@@ -34,6 +34,29 @@ export function lastLineOf(place: Where): Where | undefined {
   return lineAt('', attempt().tracing?.spotOf(place).lines.at(-1));
 }
 
+/** Of the lines that name one of these, the one that ran last or, with a link, what led to that. */
+export function lastRunOf(names: string[], lead: string = '', link?: Link): Where | undefined {
+  const { tracing } = attempt();
+  if (!tracing?.recorder.isOn) return undefined;
+  const lines = names.flatMap((name) => tracing.mentionsOf(name));
+  const last = tracing.recorder.steps.findLast(
+    ({ kind, line = 0 }) => /statement|call/.test(kind) && lines.includes(line),
+  )?.line;
+  if (!link || !last) return lineAt(lead, last);
+  const visit = tracing.history.visitOf(last);
+  return lineAt(lead, visit && tracing.history.follow(link, visit));
+}
+
+/** Does something, such as an abort, and gives the first and last lines that the answer ran in it. */
+export function linesRunBy(action: () => void, lead: string): Where | undefined {
+  const recorder = attempt().tracing?.recorder;
+  const before = recorder?.count ?? 0;
+  action();
+  const steps = recorder?.steps.slice(before - recorder.dropped) ?? [];
+  const lines = [...new Set(steps.flatMap(({ line }) => line ?? []))];
+  return recorder && introduced(lead, lineAt('', lines[0]), lineAt('', lines.at(-1)));
+}
+
 /** The line that last gave this variable a value. */
 export function lastWriteTo(name: string, lead: string = ''): Where | undefined {
   return lineAt(lead, attempt().tracing?.history.writerOf([name]));
@@ -87,9 +110,8 @@ export function callingLine(): Where | undefined {
 }
 
 /** The line that set the oldest of the answer's timers that are still to fire. */
-export function pendingTimer(): Where | undefined {
-  const [timer] = attempt().timers.pending.values();
-  return timer?.origin;
+export function pendingTimer(leastMs: number = 0): Where | undefined {
+  return [...attempt().timers.pending.values()].find(({ delay }) => delay >= leastMs)?.origin;
 }
 
 /** Inside a fake that the stub's own code calls: the learner's line that called that code. */

@@ -92,6 +92,7 @@ export class Attempt {
         workerScript
           ? Boolean(this.timers.divert) && `${runsAsItLoads} It starts a thread. Remove that call.`
           : 'This kata is about one thread, so its answer cannot start a Worker.',
+      isAwaited: () => this.playing?.status === 'pending' && !this.timers.isHeld(),
       refuse: (message, kind) => this.sandbox.refuse(message, kind),
       onFault: this.fail,
       onLine: (line) => this.sandbox.output.print(line),

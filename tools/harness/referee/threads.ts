@@ -4,6 +4,7 @@ import nodeThreads, { type MessagePort, type WorkerOptions } from 'node:worker_t
 import { answerLimits } from '../limits';
 import { show } from '../text';
 import { originOf, type Program } from './program';
+import { realImmediate } from './real';
 import { Fault, type FaultKind, type Line } from './results';
 
 /** What a worker is started with. See worker-entry.ts. */
@@ -27,6 +28,8 @@ interface ThreadsOptions {
   workerScript: () => string;
   /** Why the answer may start no thread just now, if there is a reason. */
   objection: () => string | false;
+  /** Whether a call is pending, with no timer to keep Node running. */
+  isAwaited: () => boolean;
   refuse: (message: string, kind?: FaultKind) => never;
   onFault: (fault: Fault) => void;
   onLine: (line: string) => void;
@@ -41,6 +44,8 @@ interface Thread {
   isAsked: boolean;
   isEnding: boolean;
   busyReports: number;
+  /** While it is unref'd, an error whose stack tells where that was done. */
+  unrefOrigin?: Error;
 }
 
 /** The parts of `node:worker_threads` that are harmless on any thread. */
@@ -108,6 +113,7 @@ export class Threads {
    * so the answer does not depend on how fast the machine is. Call it once per rest.
    */
   isWorking(): boolean {
+    this.#faultUnheldWait();
     for (const thread of this.#alive) {
       if (thread.isEnding) continue;
       if (!thread.isAsked) thread.control.postMessage('report');
@@ -124,6 +130,18 @@ export class Threads {
   async close(): Promise<void> {
     for (const port of this.#ports.keys()) port.close();
     await Promise.all([...this.#alive].map(({ worker }) => worker.terminate()));
+  }
+
+  /** The real workers stay ref'd, so this stands in for the exit that Node would make. */
+  #faultUnheldWait(): void {
+    const { isAwaited, onFault, program } = this.options;
+    const origins = [...this.#alive].map(({ unrefOrigin }) => unrefOrigin);
+    if (origins.length === 0 || !origins.every(Boolean)) return;
+    if (!isAwaited() || this.openPortOrigin) return;
+    const message =
+      "Your call was waiting for nothing but an unref'd worker. With nothing else to do, Node " +
+      "may exit before the worker's events come, and the call would never end. Remove unref().";
+    onFault(new Fault(message, 'broken', originOf(program, origins[0])));
   }
 
   /** Returns the members of the learner's Worker. */
@@ -145,7 +163,8 @@ export class Threads {
     }
 
     const terminate = (): Promise<number> => {
-      thread.isEnding = true;
+      // Node refs a worker as it terminates it.
+      Object.assign(thread, { isEnding: true, unrefOrigin: undefined });
       return worker.terminate();
     };
     return {
@@ -156,8 +175,11 @@ export class Threads {
       },
       terminate,
       [Symbol.asyncDispose]: terminate,
-      ref: () => {},
-      unref: () => {},
+      ref: () => void (thread.unrefOrigin = undefined),
+      unref: () => {
+        thread.unrefOrigin = new Error();
+        realImmediate(() => this.#faultUnheldWait());
+      },
     };
   }
 

@@ -67,7 +67,7 @@ export class Timers {
     const fire = (): void => {
       this.fired.count++;
       this.fired.delayMs += delay;
-      if (!isBackground && !handle.hasRef() && !this.#isHeld()) this.onUnheld?.(origin);
+      if (!isBackground && !handle.hasRef() && !this.isHeld()) this.onUnheld?.(origin);
       if (kind !== 'interval') this.pending.delete(id);
       if (kind === 'immediate') this.onImmediate?.();
       run();
@@ -89,7 +89,7 @@ export class Timers {
     return handle;
   }
 
-  #isHeld(): boolean {
+  isHeld(): boolean {
     return [...this.pending.values()].some((timer) => !timer.isBackground && timer.handle.hasRef());
   }
 
