@@ -1,4 +1,6 @@
 // Values that look as if they meant something. To an answer they are only data to pass on.
+import { falsyValues } from '../support';
+
 const inner = new Error('only the error inside it');
 
 /** They hold another error, or have a well-known code. They are frozen, so an edit throws. */
@@ -24,3 +26,36 @@ export const oddSuccess: unknown = Object.freeze({
   then: 'later',
   close() {},
 });
+
+class QuotaError extends Error {
+  override name = 'QuotaError';
+  code = 'EEXIST';
+  status = 429;
+}
+
+/** It passes for any box in which code may keep an outcome. */
+const box = { status: 'rejected', ok: false, done: true, reason: inner, error: inner, value: 1 };
+
+/** One of every kind of thing that work may fail with. */
+export const oddFailures: readonly unknown[] = [
+  ...falsyValues,
+  ...oddErrors,
+  Object.assign(new TypeError('no reply'), { name: 'TimeoutError', code: 'ETIMEDOUT' }),
+  Object.assign(new Error('no such file'), { code: 'ENOENT' }),
+  new QuotaError('over quota'),
+  'a string',
+  // A promise that is resolved with this gives 'unwrapped'. One that is rejected with it keeps it.
+  { ...box, then: (resolve: (value: string) => void) => resolve('unwrapped') },
+].map((failure) => Object.freeze(failure));
+
+/** One of every kind of thing that work may resolve with. */
+export const oddValues: readonly unknown[] = [
+  ...falsyValues,
+  -0,
+  inner,
+  inner,
+  oddSuccess,
+  box,
+  [box],
+  () => 'called',
+];

@@ -27,12 +27,13 @@ export {
 } from './expectations';
 export { expectCaught, expectSoundTests } from './findings';
 export { endingOf, observe, type Outcome } from './outcome';
-export { ifItFails } from './plain-jest';
+export { type Cause, ifItFails } from './plain-jest';
 export { play, type Played, whileWaitingFor } from './play';
 export {
   callingLine,
   Changes,
   endOfNextRun,
+  entryOf,
   here,
   hereAfter,
   lastWriteTo,
@@ -44,6 +45,7 @@ export {
   lastResumed,
   lastRunOf,
   linesRunBy,
+  nextHandling,
   nextStatement,
   outerLine,
   pendingTimer,

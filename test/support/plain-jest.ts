@@ -3,16 +3,23 @@ import { afterEach, expect, jest } from '@jest/globals';
 import { traceLimits } from '../../tools/harness/limits';
 import { Fault } from '../../tools/harness/referee/results';
 import { show } from '../../tools/harness/text';
+import type { Where } from '../../tools/harness/trace/tracing';
 import { attempt } from './attempt';
 
+/** A likely cause, alone or with the place to point at. */
+export type Cause = string | [string, () => Where | undefined];
+
 /** Gives the likely causes for the spec of this name: one for each of its `expect`s, in order. */
-export function ifItFails(specName: string, ...likelyCauses: string[]): void {
+export function ifItFails(specName: string, ...likelyCauses: Cause[]): void {
   afterEach(async () => {
     const { currentTestName, assertionCalls } = expect.getState();
     if (!currentTestName?.endsWith(specName)) return;
     const current = attempt();
-    current.diagnosis = likelyCauses[assertionCalls - 1];
+    const cause = likelyCauses[assertionCalls - 1];
+    const [diagnosis, where] = Array.isArray(cause) ? cause : [cause];
+    current.diagnosis = diagnosis;
     if (!current.badEnding) return;
+    current.where ??= where?.();
 
     // A call that crashes rejects before a plain spec has come to await it.
     const reason = current.strayRejection?.reason;

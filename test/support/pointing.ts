@@ -57,6 +57,14 @@ export function linesRunBy(action: () => void, lead: string): Where | undefined 
   return recorder && introduced(lead, lineAt('', lines[0]), lineAt('', lines.at(-1)));
 }
 
+/** The line on which a top-level list holds this string. */
+export function entryOf(list: string, entry: string): Where | undefined {
+  const { tracing } = attempt();
+  const [start = 0] = tracing?.spotOf(`const ${list}`).lines ?? [];
+  const line = tracing?.mentionsOf(entry).find((each) => each >= start);
+  return lineAt('', line) ?? `const ${list}`;
+}
+
 /** The line that last gave this variable a value. */
 export function lastWriteTo(name: string, lead: string = ''): Where | undefined {
   return lineAt(lead, attempt().tracing?.history.writerOf([name]));
@@ -138,16 +146,22 @@ function shownAt(
 
 /** The statement that the answer runs next, such as the one that takes up a value just given. */
 export function nextStatement(lead: string): Where | undefined {
-  return inNextRun(lead, 0);
+  return inNextRun(lead, (lines) => lines[0]);
+}
+
+/** Like `nextStatement`, but the first one inside a `catch` block, not the `catch` itself. */
+export function nextHandling(lead: string): Where | undefined {
+  const { tracing } = attempt();
+  return inNextRun(lead, (lines) => lines.find((line) => !tracing?.isCatch(line)) ?? lines[0]);
 }
 
 /** The last statement that the answer runs from now until it waits again, such as a hand-over. */
 export function endOfNextRun(lead: string): Where | undefined {
-  return inNextRun(lead, -1);
+  return inNextRun(lead, (lines) => lines[lines.length - 1]);
 }
 
 /** Those steps are still to come, so the line is looked up only when it is shown. */
-function inNextRun(lead: string, position: number): Where | undefined {
+function inNextRun(lead: string, pick: (lines: number[]) => number): Where | undefined {
   const recorder = attempt().tracing?.recorder;
   if (!recorder?.isOn) return undefined;
   const step = recorder.count;
@@ -163,7 +177,7 @@ function inNextRun(lead: string, position: number): Where | undefined {
         const isNewRun = kind === 'call' && recorder.calls[call].parent === undefined;
         if (lines.length > 0 && (isNewRun || /pause|resume|event/.test(kind))) break;
       }
-      return lines.slice(position).slice(0, 1);
+      return lines.length > 0 ? [pick(lines)] : [];
     },
   };
 }

@@ -14,6 +14,7 @@ export class Slots {
   idle?: { at: number; waiting: string; where?: Where };
   /** For work that was kept waiting, when it could have started. */
   readonly readyAt = new Map<string, number>();
+  #willLook = false;
 
   /** `waiting` names the work that should start if there is room, first in line first. */
   constructor(
@@ -36,7 +37,10 @@ export class Slots {
 
   /** Call this too when more work arrives. */
   lookAfterThisTurn(): void {
+    if (this.#willLook) return;
+    this.#willLook = true;
     afterThisTurn(() => {
+      this.#willLook = false;
       if (!(this.running < this.limit)) return;
       for (const waiting of this.waiting().slice(0, this.limit - this.running)) {
         const at = this.timeline.now();

@@ -110,6 +110,11 @@ export class Tracing {
     return this.options.probed.mentions.get(name) ?? [];
   }
 
+  /** Whether a `catch` block opens on this line. */
+  isCatch(line: number): boolean {
+    return this.options.probed.sites.some((site) => site.line === line && site.role === 'catch');
+  }
+
   get history(): History {
     return this.#pointer.history;
   }
