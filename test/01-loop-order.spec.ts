@@ -4,6 +4,7 @@ import { logFromIoCallback } from './scenarios/loop-order';
 import {
   arrangeAmongLandmarks,
   arrangeOneFunction,
+  expectEachCallerInItsGaps,
   expectEachCallInItsGaps,
   expectInItsGap,
   expectOnceForEachCall,
@@ -142,6 +143,8 @@ describe('step 4, one puzzle', () => {
     });
 
     test('every step of three calls from one caller', () => expectEachCallInItsGaps(kata.arrange));
+
+    test('every step of two callers in one turn', () => expectEachCallerInItsGaps(kata.arrange));
 
     test('each step by its name, whatever its place and its function', async () => {
       const cause = 'This time the object listed its keys from fifth to first.';

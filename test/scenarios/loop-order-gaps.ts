@@ -12,7 +12,7 @@ import {
   timersFired,
   type Where,
 } from '../support';
-import { type Log, logFromIoCallback } from './loop-order';
+import { fromIoCallback, fromTwoIoCallbacks, type Log } from './loop-order';
 import { withQueueingLines } from './loop-order-lines';
 import { callAt } from './repeated-calls';
 
@@ -47,15 +47,31 @@ interface Caller {
   ran: Log;
 }
 
+const oneCall = steps.flatMap((step, index) => [step, landmarks[index]]);
+
 /** Plays the caller that the lesson describes. `makeCalls` stands where it calls `arrange`. */
 async function amongLandmarks(
   makeCalls: (caller: Caller) => unknown,
-  wanted: string[] = steps.flatMap((step, index) => [step, landmarks[index]]),
+  wanted: string[] = oneCall,
 ): Promise<Seen> {
+  const [seen] = await playCallers(makeCalls, fromIoCallback);
+  showBeside(wanted, seen);
+  return seen;
+}
+
+/** Each I/O callback that `fromIo` makes is a caller, with landmarks and a record of its own. */
+async function playCallers(
+  makeCalls: (caller: Caller) => unknown,
+  fromIo: (code: () => void) => Promise<void>,
+): Promise<Seen[]> {
   const [lastLine, promise, earlyImmediate, lateImmediate, timer] = landmarks;
-  const lines = new Map<string, Where | undefined>();
-  const order = await withQueueingLines((whereQueued) =>
-    logFromIoCallback((log) => {
+  const records: Seen[] = [];
+  await withQueueingLines((whereQueued) =>
+    fromIo(() => {
+      const lines = new Map<string, Where | undefined>();
+      const seen: Seen = Object.assign([], { lines });
+      records.push(seen);
+      const log: Log = (label) => void seen.push(label);
       let isCalling = true;
       const ran: Log = (label) => {
         lines.set(
@@ -75,8 +91,24 @@ async function amongLandmarks(
       spinUntilTimerIsDue();
     }),
   );
-  showOnFailure(() => sideBySide(['Wanted', ...wanted], ['What ran', ...order]));
-  return Object.assign(order, { lines });
+  return records;
+}
+
+function showBeside(wanted: string[], seen: Seen): void {
+  showOnFailure(() => sideBySide(['Wanted', ...wanted], ['What ran', ...seen]));
+}
+
+/** The second caller comes when the first one's microtasks have run, and its immediates have not. */
+export async function expectEachCallerInItsGaps(arrange: Arrange): Promise<void> {
+  const records = await playCallers(({ ran }) => arrange(stepsThat(ran)), fromTwoIoCallbacks);
+
+  for (const [index, seen] of records.entries()) {
+    const cause = `That is caller ${index + 1} of two in one poll phase. Does each call queue its own steps, with no state outside the function?`;
+    showBeside(oneCall, seen);
+    for (const step of steps) {
+      expectInItsGap(seen, step, { ifEarly: cause, ifLate: cause, where: 'shared state' });
+    }
+  }
 }
 
 /** One call of `arrange` for each suffix, one straight after the other. */

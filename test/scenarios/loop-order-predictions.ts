@@ -1,4 +1,4 @@
-import { rule, show, showOnFailure } from '../support';
+import { entryOf, rule, show, showOnFailure } from '../support';
 
 const list = (labels: readonly string[]): string => labels.map(show).join(', ');
 
@@ -48,12 +48,12 @@ export function expectSameLabels(
     rule(
       labels.includes(label),
       `${name} has ${show(label)}, which is not a label. ${choices}`,
-      where,
+      entryOf(name, label),
     );
     rule(
       predicted.indexOf(label) === index,
       `${name} has ${show(label)} twice. It is logged once.`,
-      where,
+      entryOf(name, label),
     );
   }
   const missing = labels.filter((label) => !predicted.includes(label));
@@ -86,6 +86,6 @@ export function expectSameOrder(name: string, given: string[], logged: string[])
       `You put ${show(later)} before ${show(sooner)}, but Node runs ${show(sooner)} first.`,
       ...[sooner, later].map((label) => `${show(label)} ${notes[label]}`),
     ].join('\n\n'),
-    `const ${name}`,
+    entryOf(name, later),
   );
 }
