@@ -1,8 +1,9 @@
 import { beforeEach, describe, expect, jest, test } from '@jest/globals';
-import { errorsOfEachKind } from './scenarios/errors';
+import type { Sources } from 'katas/02-start-together/start-together';
 import { workFor } from './scenarios/fake-work';
 import { sharedWork } from './scenarios/lookalikes';
-import { expectEachCallAfresh, expectEmptyListsApart } from './scenarios/repeated-calls';
+import { oddFailures, oddValues } from './scenarios/odd-values';
+import { expectEachCallAfresh } from './scenarios/repeated-calls';
 import {
   briefing,
   expectContractKept,
@@ -15,16 +16,19 @@ import {
   runList,
 } from './scenarios/start-together';
 import {
-  afterThisTurn,
+  expectArrayReadAfresh,
+  expectEarlierTurnWins,
+  expectLongListKept,
+} from './scenarios/task-lists';
+import {
   allOrders,
+  type Cause,
   expectFailure,
   expectNothingLeft,
   expectThat,
-  falsyValues,
   ifItFails,
-  isOnTime,
-  isSameList,
   loadAnswer,
+  mentionOf,
   play,
   range,
   resultOf,
@@ -49,7 +53,6 @@ const shared = 'Two calls overlapped. Is any of your state declared outside the 
 /** Each order of completion. Then, at each place, an instant answer and a failure: at once or last. */
 const everyTrio: Plan[][] = [
   ...allOrders([10, 20, 30]),
-  [0, 0, 0],
   ...range(3).flatMap((place) => [
     [10, 10].toSpliced(place, 0, 0),
     ...[0, 30].map((ms) => Array.of<Plan>(10, 20).toSpliced(place, 0, { ms, fails: offline })),
@@ -107,10 +110,10 @@ describe('step 1, all at once', () => {
 
     ifItFails(
       'calls each source once, since a declared function has not started',
-      ...['fetchMeeting', 'fetchUnread', 'fetchWeather'].map(
-        (name) =>
-          `Those are the calls of ${name}. Declaring an async function starts nothing, and each call, with (), is a new request. Call it once, and keep the promise.`,
-      ),
+      ...['fetchMeeting', 'fetchUnread', 'fetchWeather'].map((name): Cause => [
+        `Those are the calls of ${name}. Declaring an async function starts nothing, and each call, with (), is a new request. Call it once, and keep the promise.`,
+        () => mentionOf(name, `Your code last names ${name} here:`),
+      ]),
     );
     ifItFails(
       '★ resolves with the three answers, each under its own name',
@@ -182,6 +185,15 @@ describe('step 2, failures', () => {
 
       expectFailure(run.call, offline, 'Is the failure caught and dropped, or wrapped in another?');
       expectPromptEnd(run);
+      await expectEarlierTurnWins(
+        ([fetchMeeting, fetchUnread]) =>
+          kata.loadBriefing({
+            fetchMeeting,
+            fetchUnread,
+            fetchWeather: () => Promise.resolve('rain'),
+          } as Sources),
+        ['fetchMeeting', 'fetchUnread'],
+      );
     });
   });
 
@@ -196,6 +208,7 @@ describe('step 2, failures', () => {
         offline,
         'First means first in time. Is the failure dropped or wrapped, or do you wait for the rest, as Promise.allSettled does?',
       );
+      await expectEarlierTurnWins(kata.loadAll, ['request A', 'request B']);
     });
   });
 });
@@ -286,13 +299,19 @@ describe('step 3, fine print', () => {
     });
 
     test('passes on falsy answers and failures as they are', async () => {
-      expectContractKept(await runTrio(...['', 0, ''].map((gives) => ({ ms: 10, gives }))));
-      for (const fails of [undefined, ...errorsOfEachKind]) {
-        expectContractKept(await runTrio(0, 10, { ms: 0, fails }));
+      for (const values of [
+        ['', 0, ''],
+        [null, NaN, undefined],
+        [' Stand-up\n', -1.5, ' Rain\n'],
+      ]) {
+        expectContractKept(await runTrio(...values.map((gives) => ({ ms: 0, gives }))));
       }
-      for (const place of range(2)) {
-        const plans = Array.of<Plan>(0, 0).toSpliced(place, 0, { ms: 0, fails: undefined });
-        expectContractKept(await runTrio(...plans));
+      expectContractKept(await runTrio(0, 10, { ms: 0, fails: undefined }));
+      for (const fails of oddFailures) {
+        for (const place of range(3)) {
+          const plans = Array.of<Plan>(0, 0).toSpliced(place, 0, { ms: 0, fails });
+          expectContractKept(await runTrio(...plans));
+        }
       }
     });
 
@@ -318,10 +337,13 @@ describe('step 3, fine print', () => {
 
   describe('loadAll', () => {
     test('resolves with an empty array when there are no requests', async () => {
-      const { call } = await runAll();
+      new Timeline('loadAll, with no requests');
+      const call = await play(() => kata.loadAll([]), {
+        ifStuck: 'Does it settle when there are no requests?',
+      });
 
       expectThat(resultOf(call), 'With no requests there are no answers.').toEqual([]);
-      await expectEmptyListsApart(async () => resultOf((await runAll()).call));
+      await expectArrayReadAfresh(kata.loadAll);
     });
 
     test("leaves the caller's array unchanged, and no timer behind", async () => {
@@ -334,6 +356,8 @@ describe('step 3, fine print', () => {
         whereChanged,
       );
       expectNothingLeft(call);
+      const frozen = await runList((requests) => kata.loadAll(Object.freeze(requests)), [0, 0]);
+      resultOf(frozen.call, 'This array was frozen. Do you change it, even for a while?');
     });
 
     test('keeps overlapping calls apart, even when they list the same function', async () => {
@@ -379,57 +403,30 @@ describe('step 3, fine print', () => {
       expectContractKept(await runAll(20, ...Array<Plan>(64).fill(0), { ms: 10, fails: offline }));
     });
 
-    test('starts 1,000 requests in one turn', async () => {
-      // No timers and no rows, to stay quick.
-      new Timeline('1,000 requests, all answered as the first turn ends, from last to first');
-      const places = range(1000).map((index) => index + 1);
-      const replies: (() => void)[] = [];
-      let startedInTime: number | undefined;
-      const requests = places.map((place) => () => {
-        if (startedInTime !== undefined) return Promise.resolve(place);
-        return new Promise<number>((resolve) => replies.push(() => resolve(place)));
-      });
-
-      const call = await play(() => {
-        afterThisTurn(() => {
-          startedInTime = replies.length;
-          for (const reply of replies.reverse()) reply();
-        });
-        return kata.loadAll(requests);
-      });
-
-      const answers = resultOf(call);
-      rule(
-        startedInTime === places.length,
-        `Of 1,000 requests, ${startedInTime ?? 0} started in the same turn of the event loop as your call. Do you start them in batches, or limit how many run?`,
-      );
-      rule(isSameList(answers, places), 'Each of the 1,000 answers should be in its own place.');
-      rule(isOnTime(call.at, 0), `Every answer came at 0 ms, but the call took ${call.at} ms.`);
-    });
+    test('starts 1,000 requests in one turn', () =>
+      expectLongListKept(kata.loadAll, 'request', 1000));
 
     test('passes on any value as an answer or a failure, falsy ones too', async () => {
-      for (const values of [
-        falsyValues,
-        [offline, ['nested'], offline, undefined, () => 'called'],
-      ]) {
-        expectContractKept(
-          await runAll(...values.map((gives, index) => ({ ms: index === 0 ? 10 : 0, gives }))),
-        );
-      }
+      expectContractKept(
+        await runAll(...oddValues.map((gives, index) => ({ ms: index === 0 ? 10 : 0, gives }))),
+      );
       for (const value of [['alone'], undefined]) {
         expectContractKept(await runAll({ ms: 0, gives: value }));
         expectContractKept(await runAll({ ms: 0, fails: value }));
       }
       // Two requests may return one promise, and are still two answers.
       expectContractKept(await runAll(sharedWork('A'), 0, sharedWork('A', 0)));
-      for (const fails of [...falsyValues, ...errorsOfEachKind, ['nested']]) {
-        expectContractKept(await runAll({ ms: 10, fails: tooLate }, { ms: 0, fails }));
+      for (const fails of oddFailures) {
+        // A falsy failure may be taken for none, and only a later one shows that.
+        const others = fails ? [] : [{ ms: 10, fails: tooLate }];
+        expectContractKept(await runAll(...others, { ms: 0, fails }, 0));
       }
     });
 
     test('keeps the contract for every order of answers and failures', async () => {
       for (const plans of [
         [3_600_000],
+        [0, 0, 0],
         [{ ms: 10, fails: offline }],
         ...everyTrio,
         twoFailures[0],

@@ -98,7 +98,7 @@ export async function runList(
     },
     answersIn: (result) => result,
   });
-  return { ...run, isInputIntact: isIntact(), whereChanged: changes.where };
+  return Object.assign(run, { isInputIntact: isIntact(), whereChanged: changes.where });
 }
 
 interface Subject<T> {
@@ -147,25 +147,24 @@ async function runRequests<T>(plans: readonly Plan[], subject: Subject<T>): Prom
     ifStuck: 'Does it settle when there are no requests, and when one fails?',
   });
   run.where.idle = slots.idle?.where;
-  return { ...run, call, peak: slots.peak, lateStarters: [...slots.readyAt.keys()] };
+  return Object.assign(run, { call, peak: slots.peak, lateStarters: [...slots.readyAt.keys()] });
 }
 
 export function expectEachCalledOnce<T>({ names, timesCalled, where }: Run<T>): void {
-  for (const [index, times] of timesCalled.entries()) {
-    rule(
-      times > 0,
-      () =>
-        `${names[index]} was never called. Work starts only when its function is called, with (). ` +
-        'Declaring an async function starts nothing, and nor does handing one to Promise.all.',
-    );
-    rule(
-      times === 1,
-      () =>
-        `${names[index]} was called ${times} times, and each call is a new request. Call it once, ` +
-        'and keep the promise.',
-      introduced('Your code called it here:', ...where.called[index].slice(0, 2)),
-    );
-  }
+  const index = timesCalled.findIndex((times) => times !== 1);
+  if (index === -1) return;
+  const times = timesCalled[index];
+  rule(
+    times > 0,
+    `${names[index]} was never called. Work starts only when its function is called, with (). ` +
+      'Declaring an async function starts nothing, and nor does handing one to Promise.all.',
+  );
+  rule(
+    times === 1,
+    `${names[index]} was called ${times} times, and each call is a new request. Call it once, ` +
+      'and keep the promise.',
+    introduced('Your code called it here:', ...where.called[index].slice(0, 2)),
+  );
 }
 
 export function expectPromptStart<T>({ lateStarters, where }: Run<T>): void {
