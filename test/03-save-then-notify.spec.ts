@@ -1,6 +1,6 @@
 import { beforeEach, describe, expect, jest, test } from '@jest/globals';
-import { errorsOfEachKind } from './scenarios/errors';
 import { workFor } from './scenarios/fake-work';
+import { oddFailures } from './scenarios/odd-values';
 import { expectEachCallAfresh } from './scenarios/repeated-calls';
 import {
   callOf,
@@ -21,10 +21,11 @@ import { expectKeptApart, type Publication } from './scenarios/save-then-notify-
 import {
   allLists,
   allOrders,
+  type Cause,
   expectNothingLeft,
-  falsyValues,
   ifItFails,
   loadAnswer,
+  mentionOf,
   range,
   resultOf,
   rule,
@@ -80,9 +81,10 @@ describe('step 1, the order', () => {
 
   ifItFails(
     'takes each of the five steps once',
-    ...stepNames.map(
-      (step) => `Those are the calls of ${step}. No step failed, so each is taken once.`,
-    ),
+    ...stepNames.map((step): Cause => [
+      `Those are the calls of ${step}. No step failed, so each is taken once.`,
+      () => mentionOf(step, `Your code last names ${step} here:`),
+    ]),
   );
   ifItFails('resolves with the id of the minutes', 'Return the id that saveMinutes resolved with.');
 
@@ -214,17 +216,25 @@ describe('step 3, fine print', () => {
 
   test('passes values on as they are, even empty notes, no attendees and an id of 0', async () => {
     expectContractKept(
-      await publish(allInstant, { ...retro, name: ' Q3/Planning ', minutesId: 0 }),
+      await publish(allInstant, { ...retro, name: ' Q3/Cafe\u0301 ', minutesId: 0 }),
     );
-    expectContractKept(await publish(allInstant, { ...retro, attendees: range(130).map(String) }));
+    expectContractKept(await publish(allInstant, { ...retro, attendees: range(1000).map(String) }));
     expectContractKept(await publish(allInstant, { ...retro, notes: '', attendees: ['Bo'] }));
-    expectContractKept(await publish(allInstant, { ...retro, attendees: [], minutesId: -1 }));
+    expectContractKept(
+      await publish(allInstant, { ...retro, notes: ' ', attendees: [], minutesId: -1 }),
+    );
     const empty = { name: '', notes: '', attendees: [], minutesId: 0 };
     expectContractKept(await publish({}, empty));
     expectContractKept(await publish({ ...allInstant, notify: { ms: 5, fails: diskFull } }, empty));
     expectContractKept(
-      await publish(allInstant, { ...retro, notes: ' Ship\n', attendees: ['Bo', '', 'Bo'] }),
+      await publish(allInstant, {
+        ...retro,
+        notes: ' Ship\r\n<cafe\u0301>\n',
+        attendees: ['Bo', '', 'Bo', ' bo '],
+        minutesId: 2 ** 40 + 0.5,
+      }),
     );
+    expectContractKept(await publish(allInstant, { ...retro, notes: 'Ship. '.repeat(20_000) }));
   });
 
   test('finds each step by its name, whatever the order of the keys', async () => {
@@ -260,10 +270,12 @@ describe('step 3, fine print', () => {
       for (const ms of step.startsWith('read') ? [30, 0] : []) {
         expectContractKept(await publish({ [step]: { ms, fails: diskFull } }));
       }
-      for (const fails of [...errorsOfEachKind, ...falsyValues]) {
+      for (const fails of oddFailures) {
         expectContractKept(await publish({ ...allInstant, [step]: { ms: 0, fails } }));
       }
     }
+    const unexplained = { ms: 0, fails: undefined };
+    expectContractKept(await publish({ readNotes: unexplained, readAttendees: unexplained }));
     for (const [first, second] of [...allOrders([10, 20]), ...allLists([10, 0], 2)]) {
       expectContractKept(
         await publish({

@@ -1,13 +1,16 @@
 import type { Steps } from 'katas/03-save-then-notify/save-then-notify';
 import {
+  Changes,
   endingOf,
   expectFailure,
   expectNothingLeft,
   here,
   introduced,
   isLate,
+  isProbed,
   isSameList,
   lastAwait,
+  lend,
   play,
   type Played,
   resultOf,
@@ -71,6 +74,8 @@ export interface Run {
   /** The steps that were under way when the call settled. */
   abandoned: StepName[];
   endOfWork: number;
+  /** Set if the array that readAttendees gave was changed. */
+  change?: { where?: Where };
 }
 
 /** Publishes one meeting's minutes, and records what was done with the steps. */
@@ -88,9 +93,11 @@ export async function runSteps(
     abandoned: [],
     endOfWork: 0,
   };
+  const attendees = lend(meeting.attendees);
+  const changes = new Changes();
   const values: Partial<Record<StepName, unknown>> = {
     readNotes: meeting.notes,
-    readAttendees: [...meeting.attendees],
+    readAttendees: changes.watch(attendees.given),
     saveMinutes: meeting.minutesId,
   };
   const running = new Set<StepName>();
@@ -132,15 +139,16 @@ export async function runSteps(
   const call = await play(() => publishMinutes(meeting.name, steps), {
     ifStuck: 'Does it settle after the notice, and also when a step fails?',
   });
-  const abandoned = stepNames.filter((step) =>
-    timeline.all(step).some(({ end = Infinity }) => end > (call.at ?? 0)),
-  );
+  const abandoned = timeline.rows
+    .filter(({ end = Infinity }) => end > (call.at ?? 0))
+    .map(({ label }) => label as StepName);
   const late = slots.idle && {
     step: slots.idle.waiting as StepName,
     readyAt: slots.idle.at,
     where: slots.idle.where,
   };
-  return { ...run, abandoned, call, late };
+  const change = attendees.isIntact() ? undefined : { where: changes.where };
+  return Object.assign(run, { abandoned, call, late, change });
 }
 
 export function callOf({ calls }: Pick<Run, 'calls'>, step: StepName): StepCall | undefined {
@@ -149,6 +157,7 @@ export function callOf({ calls }: Pick<Run, 'calls'>, step: StepName): StepCall 
 
 /** The lines that called these steps. */
 export function whereCalled(run: Run, ...steps: StepName[]): Where | undefined {
+  if (!isProbed()) return undefined;
   const calls = run.calls.filter(({ step }) => steps.includes(step));
   const names = new Set(calls.map(({ step }) => step));
   return introduced(
@@ -213,13 +222,9 @@ export function expectNotEarly(run: Run, step: StepName): void {
 
 export function argumentsFor(meeting: Meeting, step: StepName): unknown[] {
   const { name, notes, attendees, minutesId } = meeting;
-  return {
-    readNotes: [name],
-    readAttendees: [name],
-    saveMinutes: [notes, attendees],
-    saveLink: [name, minutesId],
-    notify: [name, attendees],
-  }[step];
+  if (step === 'saveMinutes') return [notes, attendees];
+  if (step === 'saveLink') return [name, minutesId];
+  return step === 'notify' ? [name, attendees] : [name];
 }
 
 /** Further arguments do no harm, and a copy of the attendees will do. */
@@ -278,6 +283,11 @@ export function expectContractKept(run: Run): void {
     expectNothingAbandoned(run);
   }
   expectEachCalledOnce(run);
+  rule(
+    !run.change,
+    'The array of attendees was changed. It belongs to readAttendees, which may hand it out again.',
+    run.change?.where,
+  );
   for (const step of stepNames) {
     expectNotEarly(run, step);
     expectRightArguments(run, step);
