@@ -1,16 +1,22 @@
 import { beforeEach, describe, expect, jest, test } from '@jest/globals';
 import {
   expectContractKept,
+  expectFirstFailure,
   expectStopByNextTurn,
   type Plan,
   type PoolRun,
   runTasks,
   whyLimitFailed,
 } from './scenarios/bounded-pool';
-import { errorsOfEachKind } from './scenarios/errors';
 import { workFor } from './scenarios/fake-work';
 import { sharedWork } from './scenarios/lookalikes';
-import { expectEachCallAfresh, expectEmptyListsApart } from './scenarios/repeated-calls';
+import { oddFailures, oddValues } from './scenarios/odd-values';
+import { expectEachCallAfresh } from './scenarios/repeated-calls';
+import {
+  expectArrayReadAfresh,
+  expectEarlierTurnWins,
+  expectLongListKept,
+} from './scenarios/task-lists';
 import {
   allLists,
   allOrders,
@@ -18,8 +24,8 @@ import {
   expectFailure,
   expectNothingLeft,
   expectThat,
-  falsyValues,
   ifItFails,
+  lastAwait,
   loadAnswer,
   play,
   plural,
@@ -79,10 +85,10 @@ describe('step 1, the pool', () => {
     'The call settled before its task, which takes 10 ms, had ended. Is every promise awaited or returned? forEach does not wait for an async callback, and nor does map.',
     'Is each task called and awaited, and its value kept?',
   );
-  ifItFails(
-    'starts each task once, in input order',
+  ifItFails('starts each task once, in input order', [
     'Those are the calls of 4 tasks, with limit 2. Is each task claimed, from the front, before any await lets another part of your code claim it too?',
-  );
+    lastAwait,
+  ]);
 
   test('★ runs tasks side by side, up to the limit', async () => {
     for (const limit of [3, 2, 6]) {
@@ -147,6 +153,7 @@ describe('step 2, failures', () => {
       diskError,
       'First means first in time. Is the failure caught and dropped, wrapped, or replaced by a later one?',
     );
+    await expectEarlierTurnWins((tasks) => kata.runPool(tasks, 2), ['task A', 'task B']);
   });
 
   test('starts no more tasks after a failure', async () => {
@@ -158,7 +165,7 @@ describe('step 2, failures', () => {
     expectThat(
       startedAfterFailure,
       'Those tasks started after A had failed. A rejection stops nothing by itself. How does the other slot learn of it?',
-      where.started[startedAfterFailure[0]],
+      where.unstopped,
     ).toEqual([]);
     expectFailure(call, diskError, 'Task A failed, so the call must too.');
     await expectStopByNextTurn(kata.runPool);
@@ -173,7 +180,7 @@ describe('step 2, failures', () => {
     const cause =
       'Task C threw before it returned a promise. Is the call itself inside your try block?';
     expectFailure(call, diskError, cause);
-    expectThat(startedAfterFailure, `Those tasks started later. ${cause}`, where.started.C).toEqual(
+    expectThat(startedAfterFailure, `Those tasks started later. ${cause}`, where.unstopped).toEqual(
       [],
     );
   });
@@ -218,17 +225,20 @@ describe('step 3, fine print', () => {
   });
 
   test('resolves with an empty array when there are no tasks', async () => {
-    const { call } = await pool([], 2);
+    new Timeline('no tasks, limit 2');
+    const call = await play(() => kata.runPool([], 2), {
+      ifStuck: 'Does it settle when there are no tasks?',
+    });
 
     expectThat(resultOf(call), 'With no tasks there are no results.').toEqual([]);
-    await expectEmptyListsApart(async () => resultOf((await pool([], 2)).call));
+    await expectArrayReadAfresh((tasks) => kata.runPool(tasks, 2));
   });
 
   test('starts every task at once when the limit is huge, or Infinity', async () => {
     for (const [count, limit] of [
       [3, Infinity],
       [3, 2 ** 32],
-      [130, Infinity],
+      [2, Number.MAX_SAFE_INTEGER],
     ]) {
       const run = await pool(Array<Plan>(count).fill(10), limit);
 
@@ -241,13 +251,18 @@ describe('step 3, fine print', () => {
     }
   });
 
+  test('keeps up with 1,000 tasks, all at once or a few at a time', async () => {
+    await expectLongListKept((tasks) => kata.runPool(tasks, Infinity), 'task', 1000);
+    await expectLongListKept((tasks) => kata.runPool(tasks, 3), 'task', 1);
+  });
+
   test('refuses a limit that is not a positive integer or Infinity', async () => {
     // No tasks come first: with a task, a bad limit can send a loop round for ever.
     for (const plans of [[], [10]]) {
       const startedWith: number[] = [];
 
       await expectEachRefused(
-        [0, -1, 1.5, 0.5, NaN, -Infinity],
+        [0, -1, 1.5, 0.5, NaN, -Infinity, 2 + 1e-12],
         'RangeError',
         async (limit) => {
           const { call, started } = await pool(plans, limit);
@@ -273,18 +288,31 @@ describe('step 3, fine print', () => {
       'The array of tasks was changed. shift() and splice() do that: use an index, or a copy.',
       where.changed,
     );
+    const frozen = await runTasks(
+      (tasks, limit) => kata.runPool(Object.freeze(tasks), limit),
+      [0, 0],
+      1,
+    );
+    resultOf(frozen.call, 'This array was frozen. Do you change it, even for a while?');
   });
 
   test('shares nothing between calls, even when a task runs a pool of its own', async () => {
-    const timeline = new Timeline('one pool inside another, each with limit 1');
+    const timeline = new Timeline('a pool with limit 2 inside one with limit 1');
     const task = (name: string) => () => timeline.work(name, 10, () => name);
-    const inner = async () => kata.runPool([task('inner A'), task('inner B')], 1);
-    const cause = 'Is any of your state declared outside the function?';
+    const inner = async () => kata.runPool([task('inner A'), task('inner B')], 2);
+    const cause = 'Is any of your state, such as the limit, declared outside the function?';
 
-    const call = await play(() => kata.runPool<unknown>([inner, task('outer')], 1), {
+    const call = await play(() => kata.runPool<unknown>([inner, task('C'), task('D')], 1), {
       ifStuck: cause,
     });
-    expectThat(resultOf(call), cause, 'shared state').toEqual([['inner A', 'inner B'], 'outer']);
+
+    expectThat(resultOf(call), cause, 'shared state').toEqual([['inner A', 'inner B'], 'C', 'D']);
+    const [a, b, c, d] = timeline.rows.map(({ start }) => start);
+    rule(
+      a === b && c > b && d > c,
+      `Each call should keep to its own limit. ${cause}`,
+      'shared state',
+    );
   });
 
   test('runs the tasks afresh for each call, even with the same array', () =>
@@ -332,18 +360,23 @@ describe('step 3, fine print', () => {
   });
 
   test('passes on any value as a result or a failure, falsy ones too', async () => {
-    for (const value of [...falsyValues, ...errorsOfEachKind, ['nested']]) {
-      expectContractKept(await pool([{ ms: 10, gives: value }, 10, { ms: 10, gives: value }], 1));
+    for (const limit of [1, 2, Infinity]) {
+      expectContractKept(await pool([10, ...oddValues.map((gives) => ({ ms: 0, gives }))], limit));
+    }
+    for (const fails of oddFailures) {
+      const run = await pool([{ ms: 10, fails }, 20, { ms: 30, fails: 'later' }, 10], 3);
 
-      const run = await pool([{ ms: 10, fails: value }, 20, { ms: 30, fails: 'later' }, 10], 3);
-      expectFailure(
-        run.call,
-        value,
-        `A task may reject with anything, even ${show(value)}. Keep "has it failed?" apart from "with what?".`,
+      expectFirstFailure(
+        run,
+        'A task may reject with anything. Keep "has it failed?" apart from "with what?".',
       );
       expectContractKept(run);
     }
     // One slot, or a slot for every task, invites a path of its own. So does a throw.
+    for (const failure of oddFailures) {
+      expectContractKept(await pool([{ ms: 0, fails: failure }, 0], 1));
+      expectContractKept(await pool([0, { ms: 0, throws: failure }], Infinity));
+    }
     for (const limit of [1, 2, Infinity]) {
       for (const ending of ['gives', 'fails', 'throws']) {
         expectContractKept(await pool([10, { ms: 0, [ending]: undefined }, 0], limit));
@@ -358,14 +391,18 @@ describe('step 3, fine print', () => {
         if (limit > 0 || !plans.includes(20)) expectContractKept(await pool(plans, limit + 1));
       }
     }
-    // With one slot there is only one order of completion, and the lists above have tried it.
-    for (const plans of allOrders([10, 20, 30, 50])) {
-      for (const limit of [2, 3]) expectContractKept(await pool(plans, limit));
+    // Four tasks can end in 8 orders at limit 2, and in 18 at limit 3. These are all of them.
+    for (const first of allOrders([20, 30])) {
+      for (const last of allLists([4, 16], 2)) {
+        expectContractKept(await pool([...first, ...last], 2));
+      }
     }
+    for (const first of allOrders([20, 30, 40])) {
+      for (const last of [5, 15, 25]) expectContractKept(await pool([...first, last], 3));
+    }
+    expectContractKept(await pool([3_600_000, 7_200_000, 10], 2));
     expectContractKept(await pool([80, 30, 30, 15], 2));
     expectContractKept(await pool([20, 10, 20], 4));
-    const many = range(30).map((index) => 10 + ((index * 7) % 5) * 10);
-    for (const limit of [7, 29]) expectContractKept(await pool(many, limit));
   });
 
   test('keeps the contract wherever a failure falls', async () => {
@@ -375,16 +412,16 @@ describe('step 3, fine print', () => {
       { ms: 0, fails: diskError },
       { ms: 0, throws: diskError },
     ];
-    const others: Plan[][] = [
-      [10, 20, 10],
-      [20, 10, 20],
-      [{ ms: 20, fails: 'another' }, 40, 10],
+    const others: { plans: Plan[]; limits: number[] }[] = [
+      { plans: [10, 20], limits: [1] },
+      { plans: [10, 20, 10], limits: [2, 3] },
+      { plans: [20, 10, 20], limits: [2] },
+      { plans: [{ ms: 20, fails: 'another' }, 40, 10], limits: [2, 3] },
     ];
-    for (const plans of others) {
+    for (const { plans, limits } of others) {
       for (const position of range(plans.length + 1)) {
         for (const failure of failures) {
-          // With one slot no task overlaps another, so one list is enough.
-          for (const limit of plans === others[0] ? [1, 2, 3] : [2, 3]) {
+          for (const limit of limits) {
             expectContractKept(await pool(plans.toSpliced(position, 0, failure), limit));
           }
         }
@@ -399,12 +436,13 @@ describe('step 3, fine print', () => {
   });
 
   test('keeps the contract when tasks end in one turn, a few microtasks apart', async () => {
-    for (const { things, choose } of schedules({ things: [2, 5] })) {
-      // Two more are waiting, so that the pool has something for each slot as they end.
-      expectContractKept(
-        await pool([...things.map(workFor), inStep, inStep], choose([2, 3, 1, Infinity])),
-      );
+    for (const { things, choose } of schedules({ things: [2, 5], seeded: 12 })) {
+      // More are waiting: one for each of two slots as they end, and one for a later turn.
+      const plans = [...things.map(workFor), inStep, inStep, inStep];
+      expectContractKept(await pool(plans, choose([2, 3, 1, Infinity])));
     }
     expectContractKept(await pool(Array<Plan>(10).fill(inStep), 4));
+    const many = range(30).map((index) => ({ ...inStep, ms: 10 + ((index * 7) % 5) * 10 }));
+    for (const limit of [7, 29]) expectContractKept(await pool(many, limit));
   });
 });

@@ -4,11 +4,15 @@ import {
   endingOf,
   expectNothingLeft,
   here,
+  hereAfter,
   introduced,
   isLate,
+  isProbed,
   isSameList,
   lastAwait,
+  lastLineOf,
   lend,
+  nextHandling,
   play,
   type Played,
   plural,
@@ -37,6 +41,8 @@ export interface PoolRun {
   starts: number[];
   /** The most tasks that were running at once. */
   peak: number;
+  /** What each task that fails does so with. */
+  failures: unknown[];
   /** The failures of the first instant that had any. */
   firstFailures: unknown[];
   /** A task that starts in the very instant of the failure is not counted. */
@@ -45,10 +51,16 @@ export interface PoolRun {
   idleSince?: number;
   endOfWork: number;
   isInputIntact: boolean;
+  /** The call threw, and so returned no promise. */
+  hasThrown: boolean;
   /** The lines that failures point at. */
   where: {
     /** The call of each task, by its name. */
     started: Record<string, Where | undefined>;
+    /** Where the first failure reached the answer: the call that threw, or the next statement. */
+    afterFailure?: Where;
+    /** That line, and what let a task start all the same. */
+    unstopped?: Where;
     overflow?: Where;
     idle?: Where;
     changed?: Where;
@@ -71,9 +83,11 @@ export async function runTasks(
     values,
     started: [],
     starts: [],
+    failures: steps.filter(isFailing).map(failureOf),
     firstFailures: [],
     startedAfterFailure: [],
     endOfWork: 0,
+    hasThrown: true,
     where: { started: {} },
   };
   let failedAt = Infinity;
@@ -83,17 +97,18 @@ export async function runTasks(
   const tasks = steps.map((step, index) => (): Promise<unknown> => {
     run.started.push(nameOf(index));
     run.starts.push(timeline.now());
-    run.where.started[nameOf(index)] = introduced(
-      `Your code called ${labels[index]} here:`,
-      here(),
-    );
+    if (isProbed()) run.where.started[nameOf(index)] = hereAfter('value');
     slots.take();
-    if (timeline.now() > failedAt) run.startedAfterFailure.push(nameOf(index));
+    if (timeline.now() > failedAt) {
+      run.startedAfterFailure.push(nameOf(index));
+      run.where.unstopped ??= whereUnstopped(run.where.afterFailure, labels[index]);
+    }
 
     const finish = (): unknown => {
       slots.free();
       run.endOfWork = timeline.now();
       if (isFailing(step)) {
+        run.where.afterFailure ??= 'throws' in step ? here() : firstAfterFailure();
         failedAt = Math.min(failedAt, timeline.now());
         if (timeline.now() === failedAt) run.firstFailures.push(failureOf(step));
       }
@@ -112,7 +127,12 @@ export async function runTasks(
     isOneFunction ? asOneFunction(tasks) : sharingPromises(tasks, steps),
   );
   const changes = new Changes();
-  const call = await play(() => runPool(changes.watch(given), limit), {
+  const makeCall = (): Promise<unknown[]> => {
+    const promise = runPool(changes.watch(given), limit);
+    run.hasThrown = false;
+    return promise;
+  };
+  const call = await play(makeCall, {
     ifStuck: 'Does it settle when no task is left, when there were none, and when one fails?',
   });
   Object.assign(run.where, {
@@ -120,7 +140,25 @@ export async function runTasks(
     idle: slots.idle?.where,
     changed: changes.where,
   });
-  return { ...run, call, peak: slots.peak, idleSince: slots.idle?.at, isInputIntact: isIntact() };
+  return Object.assign(run, {
+    call,
+    peak: slots.peak,
+    idleSince: slots.idle?.at,
+    isInputIntact: isIntact(),
+  });
+}
+
+function firstAfterFailure(): Where | undefined {
+  return nextHandling('This was the first line to run after the failure:');
+}
+
+/** Inside a task that should not have started. */
+function whereUnstopped(afterFailure: Where | undefined, label: string): Where | undefined {
+  return introduced(
+    `The failure came at this point, and then your code let ${label} start:`,
+    afterFailure,
+    hereAfter('guard', 'loop'),
+  );
 }
 
 export function expectNoEarlyEnd({ call, endOfWork }: PoolRun): void {
@@ -138,6 +176,7 @@ export async function expectStopByNextTurn(runPool: RunPool): Promise<void> {
   let endB = (): void => {};
   let isNextTurn = false;
   const startedLate: string[] = [];
+  let afterFailure: Where | undefined;
   let where: Where | undefined;
   const a = (): Promise<void> =>
     timeline.work('task A', 10, () => {
@@ -145,6 +184,7 @@ export async function expectStopByNextTurn(runPool: RunPool): Promise<void> {
         isNextTurn = true;
         endB();
       });
+      afterFailure = firstAfterFailure();
       throw new Error('A failed');
     });
   const b = (): Promise<void> => {
@@ -153,7 +193,7 @@ export async function expectStopByNextTurn(runPool: RunPool): Promise<void> {
   };
   // One of these may take A's slot in the turn in which A fails.
   const waiting = ['task C', 'task D'].map((label) => (): Promise<void> => {
-    if (isNextTurn && startedLate.push(label) === 1) where = here();
+    if (isNextTurn && startedLate.push(label) === 1) where = whereUnstopped(afterFailure, label);
     return timeline.work(label, 10, () => {});
   });
 
@@ -175,6 +215,35 @@ export function whyLimitFailed({ call, limit, values }: PoolRun): string {
   const isRefused = limit === Infinity && error.startsWith('RangeError') && !/stack/.test(error);
   const hint = ' Does your check let it through? Number.isInteger(Infinity) is false.';
   return `${limit} is a valid limit.${isRefused ? hint : ''}`;
+}
+
+function whereRejected({ call, failures, where }: PoolRun): Where | undefined {
+  const { reason } = call;
+  return reason instanceof Error && !failures.includes(reason)
+    ? reason
+    : introduced(
+        'The failure came at this point, and then the call ended:',
+        where.afterFailure,
+        lastLineOf(call),
+      );
+}
+
+/** The call rejected with one of the failures of the first instant that had any. */
+export function expectFirstFailure(run: PoolRun, likelyCause: string = ''): void {
+  const { call, firstFailures, where } = run;
+  const [first] = firstFailures;
+  if (firstFailures.length === 0) resultOf(call, 'No task had failed.');
+  rule(
+    call.status === 'rejected' && firstFailures.some((reason) => Object.is(reason, call.reason)),
+    () =>
+      `The call should reject with the first failure, unchanged: ${show(first)}\nIt ${endingOf(call)}\n\n${likelyCause}`,
+    whereRejected(run),
+  );
+  rule(
+    !run.hasThrown,
+    'A task threw, and so did your function, in place of returning a promise that rejects. Call each task inside an async function, or a try block.',
+    where.started[run.started[run.started.length - 1]],
+  );
 }
 
 /** Every rule of the contract that one run can break. */
@@ -201,7 +270,7 @@ export function expectContractKept(run: PoolRun): void {
     run.startedAfterFailure.length === 0,
     () =>
       `Task ${run.startedAfterFailure[0]} started after another had failed with ${show(firstFailures[0])}`,
-    where.started[run.startedAfterFailure[0]],
+    where.unstopped,
   );
   rule(
     run.isInputIntact,
@@ -210,11 +279,7 @@ export function expectContractKept(run: PoolRun): void {
   );
 
   if (firstFailures.length > 0) {
-    rule(
-      call.status === 'rejected' && firstFailures.some((reason) => Object.is(reason, call.reason)),
-      () =>
-        `The call should reject with the first failure, ${show(firstFailures[0])}\nIt ${endingOf(call)}`,
-    );
+    expectFirstFailure(run);
   } else {
     const results = call.value;
     expectNoEarlyEnd(run);
