@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { beforeEach, describe, expect, jest, test } from '@jest/globals';
 import type { Runner, Task, Timing } from 'katas/05-speedup/speedup';
-import { errorsOfEachKind } from './scenarios/errors';
 import { workFor } from './scenarios/fake-work';
-import { expectEmptyListsApart } from './scenarios/repeated-calls';
+import { oddFailures, oddValues } from './scenarios/odd-values';
 import {
   clockFrom,
   handClock,
@@ -15,23 +14,27 @@ import {
 import {
   expectContractKept,
   expectNoSpeedup,
+  expectNoTurnMeasured,
   expectOutcomesPassedOn,
   expectRunFailure,
   expectRunnerInCharge,
   expectSpeedup,
+  expectThrowPassedOn,
   expectTiming,
 } from './scenarios/speedup-rules';
+import { expectArrayReadAfresh } from './scenarios/task-lists';
 import {
-  afterThisTurn,
   allLists,
   allOrders,
   Changes,
+  endingOf,
   expectFailure,
   expectNothingLeft,
-  falsyValues,
   here,
   ifItFails,
+  lastWriteTo,
   loadAnswer,
+  mentionOf,
   observe,
   type Outcome,
   play,
@@ -101,10 +104,13 @@ describe('step 1, the two times', () => {
       'There were two tasks. Hand all their wrappers to run, in one call.',
       'That is what run was given for two tasks. A wrapper is a function that calls its task, not a promise.',
     );
-    ifItFails(
-      'takes the wall time from the injected clock',
+    ifItFails('takes the wall time from the injected clock', [
       'The one task moved the injected clock on by 40 ms. Read clock.now(), not a global clock, before you call run and after you await it. Does the wrapper wait for its task?',
-    );
+      () =>
+        mentionOf('performance', 'This is a global clock:') ??
+        mentionOf('Date', 'This is a global clock:') ??
+        lastWriteTo('wallMs', 'Your code set wallMs here:'),
+    ]);
 
     test('leaves it to run to start the tasks', async () => {
       const batch = await measure([10, 10], { limit: 1, setUpMs: 5 });
@@ -218,12 +224,7 @@ describe('step 2, failures', () => {
     test('rejects as run does', async () => {
       expectRunFailure(await measure([{ ms: 10, fails: 'another' }, 10], { fails: diskError }));
 
-      new Timeline('run throws before it returns a promise');
-      const throwing: Runner = () => {
-        throw diskError;
-      };
-      const call = await play(() => kata.measureBatch([], throwing, handClock()));
-      expectFailure(call, diskError, 'A throw from run counts as its rejection.');
+      await expectThrowPassedOn(kata.measureBatch, diskError);
 
       const timeline = new Timeline('run waits 10 ms for its task, then rejects');
       const endless = () => new Promise(() => timeline.begin('task A'));
@@ -241,6 +242,23 @@ describe('step 2, failures', () => {
       });
 
       expectFailure(gaveUp, diskError, cause);
+    });
+
+    test('leaves the wrappers working after run has rejected', async () => {
+      new Timeline('run rejects, and 10 ms later it calls a wrapper, as a pool may');
+      let late: Outcome<unknown> = { status: 'pending' };
+      const run: Runner = ([wrapper]) => {
+        setTimeout(() => (late = observe(wrapper, 'the wrapper')), 10);
+        return Promise.reject(diskError);
+      };
+
+      await play(() => kata.measureBatch([() => Promise.resolve('A')], run, handClock()));
+
+      rule(
+        late.value === 'A',
+        `The task resolves with 'A', but its wrapper ${endingOf(late)}. Only run decides which tasks start.`,
+        late,
+      );
     });
   });
 
@@ -285,7 +303,9 @@ describe('step 3, fine print', () => {
       expectTiming(batch, { taskMs: [], sumMs: 0 }, 'With no tasks there are no times to add.');
       expectTiming(batch, { meanMs: 0 }, '0 / 0 is NaN, so this needs a case of its own.');
       expectTiming(batch, { wallMs: 5 }, 'run is called and timed even with no tasks.');
-      await expectEmptyListsApart(async () => resultOf((await measure([])).call).taskMs);
+      await expectArrayReadAfresh(
+        async (tasks) => (await kata.measureBatch(tasks, runAll, handClock())).taskMs,
+      );
     });
 
     test('counts work that is done before the first await', async () => {
@@ -301,42 +321,9 @@ describe('step 3, fine print', () => {
     });
 
     test('lets no turn of the event loop into a measurement', async () => {
-      showOnFailure(() => 'a 10 ms task, with 500 ms of other work before and after its turn');
-      const clock = handClock();
-      let waitingAt: Where | undefined;
-      const keepBusyAfterThisTurn = () =>
-        afterThisTurn(() => {
-          waitingAt = here();
-          clock.advance(500);
-        });
-      const at = { runStart: 0, taskStart: 0, runEnd: 0 };
-      const task = () => {
-        at.taskStart = clock.now();
-        return Promise.resolve(clock.advance(10));
-      };
-      const run: Runner = async (tasks) => {
-        at.runStart = clock.now();
-        keepBusyAfterThisTurn();
-        await runAll(tasks);
-        at.runEnd = clock.now();
-      };
-
-      keepBusyAfterThisTurn();
-      const call = await play(() => kata.measureBatch([task], run, clock));
-
-      resultOf(call);
-      const cause =
-        'Other code ran inside your measurement. Do you wait for a timer or setImmediate there?';
-      rule(
-        at.taskStart === at.runStart,
-        `The task started a turn after its wrapper was called. ${cause}`,
-        waitingAt,
-      );
-      expectTiming(
-        { call, where: waitingAt },
-        { taskMs: [10], wallMs: at.runEnd - at.runStart },
-        cause,
-      );
+      for (const ending of ['gives', 'fails', 'throws']) {
+        await expectNoTurnMeasured(kata.measureBatch, { ms: 0, [ending]: diskError });
+      }
     });
 
     test('has the last time ready when run ends with its task', async () => {
@@ -504,6 +491,10 @@ describe('step 3, fine print', () => {
       );
       expectNothingLeft(call);
       expectNothingLeft((await measure([10], { fails: diskError })).call);
+      const frozen = await play(() =>
+        kata.measureBatch(Object.freeze([() => sleep(0)]), runAll, handClock()),
+      );
+      resultOf(frozen, 'This array was frozen. Do you change it, even for a while?');
     });
 
     test('keeps the contract for every order, with ties, at each limit', async () => {
@@ -538,12 +529,17 @@ describe('step 3, fine print', () => {
         );
       }
       for (const ending of ['gives', 'fails', 'throws']) {
-        const plans = falsyValues.map((value) => ({ busyMs: 3, ms: 0, [ending]: value }));
+        const values = ending === 'gives' ? oddValues : oddFailures;
+        const plans = values.map((value) => ({ busyMs: 3, ms: 0, [ending]: value }));
         expectContractKept(await measure(plans, { limit: 1 }));
       }
-      expectContractKept(await measure(errorsOfEachKind.map((fails) => ({ ms: 10, fails }))));
-      for (const fails of [...errorsOfEachKind, ...falsyValues]) {
+      // What run resolves with means nothing, even if it looks like a failure.
+      for (const gives of [undefined, diskError, [{ status: 'rejected', reason: diskError }]]) {
+        expectContractKept(await measure([0], { gives }));
+      }
+      for (const fails of oddFailures) {
         expectRunFailure(await measure([{ ms: 0, fails: 'another' }, 0], { order: [0], fails }));
+        await expectThrowPassedOn(kata.measureBatch, fails);
       }
       expectRunFailure(await measure([], { fails: diskError }));
       // run rejects at 10 ms, with two tasks still running.
@@ -565,12 +561,14 @@ describe('step 3, fine print', () => {
         'Round nothing, and refuse only unequal numbers of tasks or a concurrent wall time of 0.';
 
       for (const taskMs of [[0, 0, 0], [0], []]) {
-        for (const [serialMs, concurrentMs] of allLists([100, 3, 0.0001, 0], 2)) {
+        for (const [serialMs, concurrentMs] of allLists([100, 3, 1e-20, 0], 2)) {
           if (concurrentMs === 0) continue;
           const [serial, concurrent] = [timing(serialMs, taskMs), timing(concurrentMs, taskMs)];
           expectSpeedup(kata.speedup, [serial, concurrent], serialMs / concurrentMs, cause);
         }
       }
+
+      expectSpeedup(kata.speedup, [timing(8, [0, 8]), timing(4, [4, 4])], 2, cause);
 
       const reordered = ({ wallMs, ...others }: Timing): Timing => ({ ...others, wallMs });
       const [serial, concurrent] = [timing(90, [30, 40]), timing(45, [35, 40])].map(reordered);

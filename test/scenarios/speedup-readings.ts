@@ -1,6 +1,6 @@
 // Finds the lines at which an answer read the clock for a span, to show when its time is wrong.
 import type { Clock } from 'katas/05-speedup/speedup';
-import { here, introduced, type Where } from '../support';
+import { here, introduced, lastWriteTo, type Where } from '../support';
 
 /** The run, or one task. */
 export class Span {
@@ -31,11 +31,15 @@ export class Span {
     return introduced(`Your code called ${this.label} here${remark}:`, this.#call);
   }
 
-  whereTimed(): Where | undefined {
+  /** `field` is the one that holds its time. */
+  whereTimed(field: string): Where | undefined {
     const [before, after] = [this.#readingBefore, this.readings.slice(this.#end, this.#close)[0]];
     if (!before) return this.whereCalled(', before any reading of the injected clock');
     if (!after) {
-      return this.#failure ?? this.whereCalled(', and did not read the clock as it ended');
+      const stored = lastWriteTo(field);
+      const remark = stored ? `, and set ${field},` : '';
+      const lead = `Your code called ${this.label}${remark} here, with no reading of the clock as it ended:`;
+      return this.#failure ?? introduced(lead, this.#call, stored);
     }
     return introduced(`The readings just before and after ${this.label} were here:`, before, after);
   }
@@ -54,11 +58,11 @@ export class Readings {
       this.#all.push(here());
       return source.now();
     };
-    this.clock = {
+    this.clock = Object.freeze({
       now() {
         return read(this);
       },
-    };
+    });
   }
 
   begin(label: string): Span {

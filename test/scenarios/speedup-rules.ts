@@ -1,12 +1,16 @@
-import type { Timing } from 'katas/05-speedup/speedup';
+import type { Runner, Timing } from 'katas/05-speedup/speedup';
 import {
+  afterThisTurn,
   endingOf,
   expectFailure,
   expectNothingLeft,
   expectRefusal,
+  here,
   introduced,
   isSameList,
+  lastWriteTo,
   type Outcome,
+  play,
   range,
   resultOf,
   rule,
@@ -15,8 +19,8 @@ import {
   Timeline,
   type Where,
 } from '../support';
-import { failureOf, isFailing } from './fake-work';
-import { type Batch, labelOf, slowdown } from './speedup';
+import { failureOf, isFailing, perform, type Work } from './fake-work';
+import { type Batch, handClock, labelOf, type MeasureBatch, slowdown } from './speedup';
 
 type Speedup = (serial: Timing, concurrent: Timing) => number;
 
@@ -73,14 +77,18 @@ export function expectTiming(
   rule(
     !taskMs || timing.taskMs.length === taskMs.length,
     () => `taskMs should be ${show(taskMs)}. It is ${show(timing.taskMs)}.\n\n${likelyCause}`,
-    where ?? spans?.tasks.at(-1)?.whereTimed(),
+    where ?? spans?.tasks.at(-1)?.whereTimed('taskMs'),
   );
   taskMs?.forEach((ms, index) => {
-    const line = where ?? spans?.tasks[index]?.whereTimed();
+    const line = where ?? spans?.tasks[index]?.whereTimed('taskMs');
     expectFigure(`taskMs[${index}]`, timing.taskMs[index], ms, likelyCause, tolerance, line);
   });
   for (const [name, ms] of Object.entries(totals)) {
-    const line = where ?? (name === 'wallMs' ? spans?.run?.whereTimed() : undefined);
+    const line =
+      where ??
+      (name === 'wallMs'
+        ? spans?.run?.whereTimed(name)
+        : lastWriteTo(name, `Your code set ${name} here:`));
     expectFigure(name, timing[name as keyof Timing], ms, likelyCause, tolerance, line);
   }
 }
@@ -142,6 +150,28 @@ export function expectRunFailure({ call, schedule, spans }: Batch): void {
   expectFailure(call, schedule.fails, cause);
 }
 
+export async function expectThrowPassedOn(
+  measureBatch: MeasureBatch,
+  failure: unknown,
+): Promise<void> {
+  new Timeline('run throws before it returns a promise');
+  let where: Where | undefined;
+  const run: Runner = () => {
+    where = introduced('Your code called run here:', here());
+    throw failure;
+  };
+  let promise: Promise<Timing> | undefined;
+
+  const call = await play(() => (promise = measureBatch([], run, handClock())));
+
+  expectFailure(call, failure, 'A throw from run counts as its rejection.');
+  rule(
+    promise !== undefined,
+    'run threw, and so did your function, in place of returning a promise that rejects. Call run inside an async function, or a try block.',
+    where,
+  );
+}
+
 /** Every rule of the contract that one batch can break. */
 export function expectContractKept(batch: Batch): void {
   const { call, schedule, steps } = batch;
@@ -167,6 +197,50 @@ export function expectContractKept(batch: Batch): void {
     batch.whereChanged,
   );
   expectNothingLeft(call);
+}
+
+/** Other code keeps the thread busy as soon as each turn ends. None of that may be measured. */
+export async function expectNoTurnMeasured(measureBatch: MeasureBatch, work: Work): Promise<void> {
+  const ends = isFailing(work) ? 'fails' : 'succeeds';
+  new Timeline();
+  showOnFailure(
+    () => `a 10 ms task that ${ends}, with 500 ms of other work before and after its turn`,
+  );
+  const clock = handClock();
+  let waitingAt: Where | undefined;
+  const keepBusyAfterThisTurn = (): void =>
+    afterThisTurn(() => {
+      waitingAt = here();
+      clock.advance(500);
+    });
+  const at = { runStart: 0, taskStart: 0, runEnd: 0 };
+  const task = (): Promise<void> => {
+    at.taskStart = clock.now();
+    return perform(work, () => clock.advance(10));
+  };
+  const run: Runner = async (wrappers) => {
+    at.runStart = clock.now();
+    keepBusyAfterThisTurn();
+    await Promise.allSettled(wrappers.map(async (wrapper) => wrapper()));
+    at.runEnd = clock.now();
+  };
+
+  keepBusyAfterThisTurn();
+  const call = await play(() => measureBatch([task], run, clock));
+
+  resultOf(call);
+  const cause =
+    'Other code ran inside your measurement. Do you wait for a timer or setImmediate there?';
+  rule(
+    at.taskStart === at.runStart,
+    `The task started a turn after its wrapper was called. ${cause}`,
+    waitingAt,
+  );
+  expectTiming(
+    { call, where: waitingAt },
+    { taskMs: [10], wallMs: at.runEnd - at.runStart },
+    cause,
+  );
 }
 
 /** The outcome of `speedup`, with its two timings as the picture that a failure shows. */

@@ -12,11 +12,11 @@ import {
   Timeline,
   type Where,
 } from '../support';
-import { nameOf, performOn, toWork, type Work } from './fake-work';
+import { nameOf, performOn, toWork, valueOf, type Work } from './fake-work';
 import { asOneFunction } from './lookalikes';
 import { Readings, type Span } from './speedup-readings';
 
-type MeasureBatch = (tasks: readonly Task[], run: Runner, clock: Clock) => Promise<Timing>;
+export type MeasureBatch = (tasks: readonly Task[], run: Runner, clock: Clock) => Promise<Timing>;
 
 /** Fake milliseconds in one of the injected clock's. A power of two keeps fractions exact. */
 export const slowdown = 1024;
@@ -48,6 +48,7 @@ export interface Schedule {
   busyMs?: number;
   setUpMs?: number;
   windDownMs?: number;
+  gives?: unknown;
   /** It rejects with this, as soon as a slot has no task left to start. */
   fails?: unknown;
   /** Every place in the list holds one function, which does the next task each time. */
@@ -143,7 +144,7 @@ export async function runBatch(
     span.end();
     batch.wallMs = timeline.now() - row.start;
     if ('fails' in schedule) throw schedule.fails;
-    return 'all done';
+    return valueOf(schedule, 'all done');
   };
 
   const { given, isIntact } = lend(schedule.isOneFunction ? asOneFunction(tasks) : tasks);
@@ -151,5 +152,7 @@ export async function runBatch(
   const call = await play(() => measureBatch(changes.watch(given), run, readings.clock), {
     ifStuck: 'Do you wait for anything but run? It may reject without calling every wrapper.',
   });
+  // A figure that is worked out only when it is read would go on growing.
+  clock.advance(1000);
   return Object.assign(batch, { call, isInputIntact: isIntact(), whereChanged: changes.where });
 }
