@@ -18,6 +18,7 @@ import {
 import {
   expectArrayReadAfresh,
   expectEarlierTurnWins,
+  expectFarFailureHeard,
   expectLongListKept,
 } from './scenarios/task-lists';
 import {
@@ -399,8 +400,7 @@ describe('step 3, fine print', () => {
       expectContractKept(
         await runAll(...range(30).map((index) => ({ ms: 10 + (index % 3) * 10, microtasks: 0 }))),
       );
-      // A failure at the far end does not wait for the near one.
-      expectContractKept(await runAll(20, ...Array<Plan>(64).fill(0), { ms: 10, fails: offline }));
+      await expectFarFailureHeard(kata.loadAll, 'request');
     });
 
     test('starts 1,000 requests in one turn', () =>

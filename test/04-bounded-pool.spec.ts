@@ -183,6 +183,7 @@ describe('step 2, failures', () => {
     expectThat(startedAfterFailure, `Those tasks started later. ${cause}`, where.unstopped).toEqual(
       [],
     );
+    await expectStopByNextTurn(kata.runPool, 'throws');
   });
 
   test("keeps one call's failure from the calls beside it and after it", async () => {
@@ -253,6 +254,7 @@ describe('step 3, fine print', () => {
 
   test('keeps up with 1,000 tasks, all at once or a few at a time', async () => {
     await expectLongListKept((tasks) => kata.runPool(tasks, Infinity), 'task', 1000);
+    await expectLongListKept((tasks) => kata.runPool(tasks, 999), 'task', 998);
     await expectLongListKept((tasks) => kata.runPool(tasks, 3), 'task', 1);
   });
 

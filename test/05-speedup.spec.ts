@@ -432,6 +432,11 @@ describe('step 3, fine print', () => {
         { taskMs: [15, 10], wallMs: 15 },
         `That is call 3. ${cause}`,
       );
+
+      new Timeline('two calls that end in one turn');
+      const atOnce = () => kata.measureBatch([], runAll, clock);
+      const [one, other] = resultOf(await play(() => Promise.all([atOnce(), atOnce()])));
+      rule(one !== other, `Two calls resolved with the very same object. ${cause}`, where);
     });
 
     test('times every task afresh after a call with the same arguments has failed', async () => {
@@ -538,7 +543,7 @@ describe('step 3, fine print', () => {
         expectContractKept(await measure([0], { gives }));
       }
       for (const fails of oddFailures) {
-        expectRunFailure(await measure([{ ms: 0, fails: 'another' }, 0], { order: [0], fails }));
+        expectContractKept(await measure([{ ms: 0, fails: 'another' }, 0], { order: [0], fails }));
         await expectThrowPassedOn(kata.measureBatch, fails);
       }
       expectRunFailure(await measure([], { fails: diskError }));

@@ -170,29 +170,48 @@ export function expectNoEarlyEnd({ call, endOfWork }: PoolRun): void {
   );
 }
 
-/** B ends in the turn after A's failure, ahead of any timer or immediate, as I/O can. */
-export async function expectStopByNextTurn(runPool: RunPool): Promise<void> {
-  const timeline = new Timeline('4 tasks, limit 2; B ends first thing in the turn after A fails');
+/**
+ * At 10 ms A rejects, or else it ends and C throws in its slot. B ends in the next turn, ahead of any
+ * timer or immediate, as I/O can.
+ */
+export async function expectStopByNextTurn(
+  runPool: RunPool,
+  how: 'fails' | 'throws' = 'fails',
+): Promise<void> {
+  const failing = how === 'fails' ? 'A' : 'C';
+  const timeline = new Timeline(
+    `5 tasks, limit 2; B ends first thing in the turn after ${failing} ${how}`,
+  );
   let endB = (): void => {};
+  let hasFailed = false;
   let isNextTurn = false;
   const startedLate: string[] = [];
   let afterFailure: Where | undefined;
   let where: Where | undefined;
+  const fail = (): never => {
+    hasFailed = true;
+    afterFailure = how === 'fails' ? firstAfterFailure() : here();
+    throw new Error(`${failing} failed`);
+  };
   const a = (): Promise<void> =>
     timeline.work('task A', 10, () => {
       afterThisTurn(() => {
-        isNextTurn = true;
+        isNextTurn = hasFailed;
         endB();
       });
-      afterFailure = firstAfterFailure();
-      throw new Error('A failed');
+      if (how === 'fails') fail();
     });
   const b = (): Promise<void> => {
     const row = timeline.begin('task B');
     return new Promise((resolve) => (endB = () => resolve(timeline.end(row))));
   };
-  // One of these may take A's slot in the turn in which A fails.
-  const waiting = ['task C', 'task D'].map((label) => (): Promise<void> => {
+  // One of these may take the free slot in the turn of the failure.
+  const waiting = ['C', 'D', 'E'].map((name) => (): Promise<void> => {
+    const label = `task ${name}`;
+    if (name === failing) {
+      timeline.mark(label, 'failed');
+      fail();
+    }
     if (isNextTurn && startedLate.push(label) === 1) where = whereUnstopped(afterFailure, label);
     return timeline.work(label, 10, () => {});
   });
@@ -201,7 +220,7 @@ export async function expectStopByNextTurn(runPool: RunPool): Promise<void> {
 
   rule(
     startedLate.length === 0,
-    `A had failed in an earlier turn, yet ${startedLate[0]} started. Note a failure as soon as you catch it: a timer or setImmediate is too late.`,
+    `${failing} had failed in an earlier turn, yet ${startedLate[0]} started. Note a failure as soon as you catch it: a timer or setImmediate is too late.`,
     where,
   );
 }

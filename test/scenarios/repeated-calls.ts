@@ -33,7 +33,8 @@ export async function expectEachCallAfresh(repeat: Repeat): Promise<void> {
   const timeline = new Timeline(`calls with the same arguments, at ${callTimes.join(', ')} ms`);
   const makeCall = prepare((label) => {
     const calledAt = timeline.now() - startsAfter[label];
-    return timeline.work(label, 10, () => calledAt);
+    // The work of two calls that came together also ends in one turn.
+    return performOn(timeline, label, { ms: 10, microtasks: 0 }, () => calledAt);
   });
   const cause =
     'Each call does all of its own work, and waits for no other. Is anything kept outside the function, such as a cache or a lock?';
@@ -56,6 +57,11 @@ export async function expectEachCallAfresh(repeat: Repeat): Promise<void> {
   }
   expectThat(results, `Those are the results of the calls. ${cause}`, 'shared state').toEqual(
     callTimes.map(resultFor),
+  );
+  rule(
+    typeof results[0] !== 'object' || results[0] !== results[1],
+    `Two calls resolved with the very same object. ${cause}`,
+    'shared state',
   );
   await expectRetriesAfresh(repeat);
 }

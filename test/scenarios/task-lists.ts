@@ -97,3 +97,16 @@ export async function expectLongListKept(run: RunList, noun: string, held: numbe
   rule(isSameList(results, places), 'Each of the 1,000 results should be in its own place.');
   rule(isOnTime(call.at, 0), `Every ${noun} ended at 0 ms, but the call took ${call.at} ms.`);
 }
+
+/** A failure at the far end of a long list does not wait for the near one. */
+export async function expectFarFailureHeard(run: RunList, noun: string): Promise<void> {
+  new Timeline(`1,000 ${noun}s: the last fails at once, and the others never end`);
+  const failure = new Error('the last one failed');
+  const never = promiseForAnswer(() => {});
+  const tasks = Array<() => Promise<unknown>>(999).fill(() => never);
+  const cause = `Do you listen to every ${noun} from the start?`;
+
+  const call = await play(() => run([...tasks, () => Promise.reject(failure)]), { ifStuck: cause });
+
+  expectFailure(call, failure, cause);
+}
