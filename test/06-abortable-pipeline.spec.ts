@@ -281,8 +281,9 @@ describe('step 4, fine print', () => {
 
   test('fails with the reason itself, whatever it is', async () => {
     // With undefined, the signal makes up a reason of its own.
+    const lookalikes = [new DOMException('late', 'TimeoutError'), new kata.DisposedError('gone')];
     const plans: Plan[] = [
-      ...['too slow', ...falsyValues, ...oddErrors].map((reason, index): Plan => ({
+      ...['too slow', ...falsyValues, ...oddErrors, ...lookalikes].map((reason, index): Plan => ({
         abort: `during ${stages[index % stages.length]}`,
         reason,
       })),
@@ -295,7 +296,7 @@ describe('step 4, fine print', () => {
       const cause = `A reason can be anything. This one is ${show(run.signal.reason)}. Test signal.aborted, and throw signal.reason as it is.`;
       expectNothingStartedLate(run, cause);
       expectRightEnding(run, cause);
-      expectSignalPassedDown(run);
+      expectContractKept(run);
     }
   });
 
@@ -482,6 +483,10 @@ describe('step 4, fine print', () => {
     const mirrors = new AggregateError([diskError], 'every mirror failed');
     for (const close of [closeError, mirrors]) {
       expectContractKept(await pipeline({ fails: { execute: mirrors, close }, ms: 0 }));
+    }
+    for (const how of cancellations) {
+      const cancelled = { [how]: 'as prepare starts', failsAtOnce: true, ms: 0 };
+      expectContractKept(await pipeline({ ...cancelled, fails: { close: closeError } }));
     }
     const fails = { prepare: diskError, close: closeError };
     expectContractKept(

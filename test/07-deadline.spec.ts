@@ -351,7 +351,7 @@ describe('step 4, fine print', () => {
     const lookalikes = ['TimeoutError', 'AbortError'].map(
       (name) => new DOMException('from somewhere else', name),
     );
-    const values = [...falsyValues, 'timeout', lookalikes[0], oddSuccess, ['a', 'list']];
+    const values = [...falsyValues, 'timeout', lookalikes[0], oddSuccess, ['a', 'list'], () => {}];
     const failures = [undefined, null, 0, 'timeout', ...lookalikes, ...oddErrors];
     for (const gives of values) expectContractKept(await attempt({ ms: 20, workMs: 0, gives }));
     for (const value of failures) {
@@ -367,13 +367,11 @@ describe('step 4, fine print', () => {
       ...[null, 0, lookalikes[0], oddErrors[1]].map(
         (reason) => ({ workMs: 30, abortAt: 'before the call', reason }) as const,
       ),
-      { workMs: 30, abortAt: 'inside work()', reason: null },
     ] as const) {
       expectContractKept(await attempt({ ms: 20, ...plan }));
     }
-    const late = [null, 0, lookalikes[0], oddSuccess, ['a', 'list']];
     await expectEachKept(
-      late.map((gives) => ({ ms: 20, workMs: 30, microtasks: 0, gives })),
+      values.map((gives) => ({ ms: 20, workMs: 30, microtasks: 0, gives })),
       {},
     );
   });
@@ -412,6 +410,7 @@ describe('step 4, fine print', () => {
       {},
       { workMs: Infinity },
       { workMs: 0 },
+      { reason: null },
       { stopsWith: 'an error' },
       { throws: networkError, workMs: 0 },
     ] as const) {

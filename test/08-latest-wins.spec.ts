@@ -258,35 +258,37 @@ describe('step 4, fine print', () => {
   });
 
   test('tells requests and boxes apart, though they share a promise and a view', async () => {
-    const timeline = new Timeline('every search gives the very same promise');
-    const searching = timeline.work('search', 10, () => ['Q1 plan']);
-    const search = () => searching;
-    const texts: string[] = [];
-    let staleShown: Where | undefined;
-    const view = {
-      setLoading: () => {},
-      showError: () => {},
-      showResults({ text }: Query) {
+    for (const isFailing of [false, true]) {
+      const timeline = new Timeline('every search gives the very same promise');
+      const searching = timeline.work('search', 10, () => {
+        if (isFailing) throw offline;
+        return ['Q1 plan'];
+      });
+      const search = () => searching;
+      const texts: string[] = [];
+      let staleShown: Where | undefined;
+      const onShown = ({ text }: Query) => {
         texts.push(text);
         if (text === 'bu') staleShown = hereAfter('guarded value');
-      },
-    };
+      };
+      const view = { setLoading: () => {}, showError: onShown, showResults: onShown };
 
-    await play(async () => {
-      const [first, second] = range(2).map(() => kata.createSearchBox(search, view));
-      await Promise.all([
-        first({ text: 'bu', tags: [] }),
-        first({ text: 'budget', tags: [] }),
-        second({ text: 'rota', tags: [] }),
-      ]);
-      await first({ text: 'wiki', tags: [] });
-    });
+      await play(async () => {
+        const [first, second] = range(2).map(() => kata.createSearchBox(search, view));
+        await Promise.all([
+          first({ text: 'bu', tags: [] }),
+          first({ text: 'budget', tags: [] }),
+          second({ text: 'rota', tags: [] }),
+        ]);
+        await first({ text: 'wiki', tags: [] });
+      });
 
-    expectThat(
-      texts.toSorted(),
-      "Those queries' results were shown. One box was asked for 'bu' and 'budget', and another for 'rota'. When those had ended, the first was asked for 'wiki'. Does each request have a mark of its own, and each box its own state? Show results even if they are the same array as before.",
-      staleShown ?? 'shared state',
-    ).toEqual(['budget', 'rota', 'wiki']);
+      expectThat(
+        texts.toSorted(),
+        "Those queries' outcomes were shown. One box was asked for 'bu' and 'budget', and another for 'rota'. When those had ended, the first was asked for 'wiki'. Does each request have a mark of its own, and each box its own state? Show an outcome even if it is the same as before.",
+        staleShown ?? 'shared state',
+      ).toEqual(['budget', 'rota', 'wiki']);
+    }
   });
 
   test('keeps the contract when the search itself asks again', async () => {
@@ -329,10 +331,13 @@ describe('step 4, fine print', () => {
     for (const throws of [undefined, 'not an Error', oddErrors[0]]) {
       expectContractKept(await ask([{ text: 'budget', throws }]));
     }
-    expectContractKept(await ask([{ text: 'budget', ms: 10, gives: ['Q2', '', 'Q1', 'Q2'] }]));
+    expectContractKept(await ask([{ text: 'budget', ms: 10, gives: ['Q2', '', ' Q1 ', 'Q2'] }]));
     const many = range(120).map((index) => `Item ${(index * 7) % 100}`);
     expectContractKept(await ask([{ text: many.join(), tags: many, ms: 10, gives: many }]));
-    const stockErrors = [new DOMException('gave up', 'AbortError'), new TypeError('fetch failed')];
+    const stockErrors = [
+      ...['AbortError', 'TimeoutError'].map((name) => new DOMException('gave up', name)),
+      new TypeError('fetch failed'),
+    ];
     for (const fails of [...falsyValues, ...stockErrors, ...oddErrors, ['a list']]) {
       // The first request is stale when it fails.
       expectContractKept(await ask(['bu', 'budget'].map((text) => ({ text, ms: 0, fails }))));
@@ -434,9 +439,12 @@ describe('step 4, fine print', () => {
         expectContractKept(await ask(plans, 'both'));
       }
     }
-    // A search throws at once between two others.
-    const throwing = { text: 'rota', throws: offline };
-    expectContractKept(await ask([{ text: 'bu', ms: 10 }, throwing, { text: 'bud', ms: 0 }]));
+    // A request ends at once between two others.
+    for (const instant of [{ text: 'rota', throws: offline }, { text: '' }]) {
+      for (const last of [{ ms: 0 }, { at: 5, ms: 10 }]) {
+        expectContractKept(await ask([{ text: 'bu', ms: 10 }, instant, { text: 'bud', ...last }]));
+      }
+    }
   });
 
   test('keeps the contract when searches end in one turn, with a new request among them', async () => {

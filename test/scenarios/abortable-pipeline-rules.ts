@@ -202,7 +202,11 @@ export function expectRightEnding(run: PipelineRun, likelyCause: string): void {
           `close failed with ${show(closing.error)}, and so should the call. It ${endingOf(call)}\n\n${likelyCause}`,
         lineOf(run, 'close'),
       );
-      return expectFailure(call, closing.error, likelyCause);
+      const cause =
+        run.landed.length > 0
+          ? 'commit had succeeded, so the cancellation does not count.'
+          : likelyCause;
+      return expectFailure(call, closing.error, cause);
     }
     const value = resultOf(call, likelyCause);
     return rule(

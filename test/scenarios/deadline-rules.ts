@@ -158,6 +158,11 @@ function whyTimedOut(run: DeadlineRun): Where | undefined {
   const { call, lines, startedAt, plan, suffix, workSignal } = run;
   if (workSignal?.reason !== call.reason) return call.reason as Error;
   if (suffix && lines.onabort) return lines.onabort;
+  if (plan.abortAt === 'inside work()') {
+    const lead = 'The work was called, and a listener is added, here:';
+    const listening = mentionOf('addEventListener');
+    if (listening) return introduced(lead, lines.work, listening);
+  }
   return (call.at ?? 0) < startedAt + plan.ms ? (lines.timer ?? lines.abort) : lines.waiting;
 }
 

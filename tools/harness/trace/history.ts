@@ -75,7 +75,7 @@ export class History implements Listener {
       case 'value':
         return writerOf(this.#usedAt(site.line));
       case 'guarded value':
-        return writerOf(this.#usedAt(site.guard));
+        return writerOf(this.#usedAt(site.guard, 'check'));
       default:
         return writerOf(site.arguments?.[Number(link.split(' ')[1]) - 1] ?? []);
     }
@@ -91,8 +91,11 @@ export class History implements Listener {
     return this.#visits.get(line);
   }
 
-  #usedAt(line: number | undefined): string[] {
-    const own = this.sites.flatMap((site) => (site.line === line && site.uses) || []);
+  /** With `act`, other statements on that line are left out, such as the body of an `if`. */
+  #usedAt(line: number | undefined, act?: Act): string[] {
+    const own = this.sites
+      .filter((site) => site.line === line && (!act || site.act === act))
+      .flatMap(({ uses = [] }) => uses);
     return [...own, ...(this.#borrowed.get(line ?? 0) ?? [])];
   }
 }
