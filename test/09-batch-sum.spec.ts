@@ -11,6 +11,7 @@ import {
   runSum,
 } from './scenarios/batch-sum';
 import { expectCallsKeptApart, whyShared } from './scenarios/batch-sum-overlap';
+import { oddFailures, oddValues } from './scenarios/odd-values';
 import { expectYieldsTidied, whatIsNoTurn, whyNoTurn } from './scenarios/turns';
 import {
   allOrders,
@@ -18,8 +19,8 @@ import {
   expectFailure,
   expectNothingLeft,
   expectThat,
-  falsyValues,
   isProbed,
+  lastAwait,
   loadAnswer,
   play,
   range,
@@ -27,6 +28,7 @@ import {
   rule,
   schedules,
   showOnFailure,
+  type Where,
 } from './support';
 
 const kata = loadAnswer<typeof import('katas/09-batch-sum/batch-sum')>();
@@ -233,6 +235,20 @@ describe('step 3, fine print', () => {
       const cause = `These are its batches, beside another call. ${whyShared}`;
       expectThat(batches, cause, 'shared state').toEqual([3, 3, 1]);
     }
+
+    showOnFailure(() => 'a call with 12 batches, and straight after it a call with one item');
+    const seen: number[] = [];
+    let waiting: Where | undefined;
+    const note = (item: number) => seen.push(item);
+    const both = () => {
+      const calls = [kata.batchSum(oneTo(12), note, 1), kata.batchSum([0], note, 1)];
+      waiting = lastAwait();
+      return Promise.all(calls);
+    };
+
+    resultOf(await play(both, { ifStuck: whyShared, calls: 2 }), whyShared);
+
+    rule(seen.at(-1) !== 0, `The short call began only after the long one. ${whyShared}`, waiting);
   });
 
   test('lets valueOf start a sum of its own', async () => {
@@ -289,30 +305,34 @@ describe('step 3, fine print', () => {
 
   test('takes any item, value or failure as it is, falsy ones too', async () => {
     const document = { words: 3 };
-    const items = [...falsyValues, document, document, ['nested'], Promise.resolve('an item')];
+    const items = [...oddValues, document, document, ['nested'], Promise.resolve('an item')];
     expectContractKept(await sum(items, 4, { weigh: () => 1 }));
     expectContractKept(await sum([0, 0, -3, 0.25, 2 ** 40], 2));
-    expectContractKept(await sum([1, NaN, 2], 2));
+    expectContractKept(await sum([2 ** -30, 2 ** 20 + 1 + 2 ** -10], 2));
+    for (const odd of [NaN, Infinity]) expectContractKept(await sum([1, odd, 2], 2));
     // Equal items need not have equal values, and equal batches need not have equal sums.
     let nextValue = 1;
     expectContractKept(await sum(Array(5).fill('same'), 2, { weigh: () => nextValue++ }));
 
-    for (const reason of [...falsyValues, new RangeError('too many words')]) {
-      expectContractKept(await sum([1], 2, { failure: { index: 0, reason } }));
-    }
-    for (const reason of [undefined, 0]) {
-      expectContractKept(await sum([1, 2, 3], 2, { failure: { index: 2, reason } }));
+    expectContractKept(await sum([1], 2, { failure: { index: 0, reason: undefined } }));
+    for (const reason of [...oddFailures, new RangeError('too many words')]) {
+      expectContractKept(await sum([1, 2], 1, { failure: { index: 1, reason } }));
     }
     expectContractKept(await sum([1, 2, 3], 2, { failure: { index: 1, reason: undefined } }));
   });
 
   test('takes an array that is too long to spread into a call', async () => {
-    showOnFailure(() => '150,000 items, of which the first makes valueOf throw');
+    showOnFailure(() => 'a very long list of items, of which the first makes valueOf throw');
     const valueOf = () => {
       throw parseError;
     };
 
-    const call = await play(() => kata.batchSum(Array(150_000).fill(1), valueOf, 1000));
+    const begin = () => kata.batchSum(Array(50_000).fill(1), valueOf, 1000);
+
+    // With 80,000 arguments on the stack already, this list is as bad as one of 130,000, and quicker.
+    const call = await play(
+      () => Reflect.apply(begin, undefined, Array(80_000)) as Promise<number>,
+    );
 
     expectFailure(
       call,

@@ -1,10 +1,12 @@
 // No fake timers here: only the real event loop can show whether it was given a turn. Time is not
 // real, though. The answer is handed a clock, and each visit moves it on by that word's cost.
 import { describe, test } from '@jest/globals';
+import { oddErrors, oddFailures } from './scenarios/odd-values';
 import { type Plan, runWords } from './scenarios/time-slices';
 import { expectAbortRaceHandled, plainSource } from './scenarios/time-slices-overlap';
 import {
   expectContractKept,
+  expectEitherFailure,
   expectNoSliceTooLong,
   expectNoSliceTooShort,
   expectStoppedByAbort,
@@ -17,11 +19,9 @@ import { whyNoTurn } from './scenarios/turns';
 import {
   allLists,
   allOrders,
-  endingOf,
   expectFailure,
   expectThat,
   FakeClock,
-  falsyValues,
   isProbed,
   loadAnswer,
   newCaller,
@@ -29,6 +29,7 @@ import {
   range,
   resultOf,
   rule,
+  type Schedule,
   schedules,
   show,
   showOnFailure,
@@ -181,6 +182,7 @@ describe('step 2, chunk edges', () => {
         const visitOther = (word: string) => {
           otherWords.push(word);
           clock.advance(20);
+          return false; // What visit returns means nothing.
         };
         const calls = [
           () => kata.forEachWord(chunks, visit, options),
@@ -198,6 +200,19 @@ describe('step 2, chunk edges', () => {
       expectNoSliceTooLong(run, cause, 'shared state');
       expectNoSliceTooShort(run, cause, 'shared state');
     }
+
+    // The first call's source waits for the second call to visit a word.
+    const oneAfterAnother: typeof kata.forEachWord = async (chunks, visit, options) => {
+      let give: (word: string) => void = () => {};
+      const gift = new Promise<string>((resolve) => (give = resolve));
+      async function* waitingChunks(): AsyncGenerator<string> {
+        yield `${await gift} `;
+      }
+      const first = kata.forEachWord(waitingChunks(), visit, options);
+      await Promise.all([first, kata.forEachWord(chunks, give, options)]);
+    };
+    const ifStuck = `One call's source had to wait for another call. Do calls wait in line? ${cause}`;
+    expectVisited(await runWords(oneAfterAnother, ['word '], { ifStuck, calls: 2 }), cause);
 
     await read(['a b c d'], { visitThrowsAt: 1, reason });
     const afterFailure = 'An earlier call failed. Is any of your state outside the function?';
@@ -256,6 +271,23 @@ describe('step 4, fine print', () => {
       'This source has only [Symbol.asyncIterator](), to be called once, and its iterator has only next(). for await copes with that.';
     resultOf(run.call, cause);
     expectVisited(run, cause);
+
+    // Unlike a generator's, its next() can throw at once. Here it does so after a yield.
+    const throwAtOnce = () => {
+      throw reason;
+    };
+    const failing = plainSource(() => Promise.resolve('one two '), throwAtOnce);
+    const plan = { costs: [11, 1], sourceFailsAtEnd: true, reason };
+    const { call } = await runWords(
+      (_, ...rest) => kata.forEachWord(failing, ...rest),
+      ['one two '],
+      plan,
+    );
+    expectFailure(
+      call,
+      reason,
+      "The source's next() threw that at once. Is it called inside a try?",
+    );
   });
 
   test('reads afresh in each call, even with the same arguments', async () => {
@@ -312,11 +344,19 @@ describe('step 4, fine print', () => {
     for (const plan of [{ visitThrowsAt: 0 }, { abort: { afterWord: 0, microtasks: 0 } }]) {
       const run = await read(['one two ', 'three'], { ...plan, reason, closingFailure });
 
-      rule(
-        run.call.reason === reason || run.call.reason === closingFailure,
-        `The call stopped early, and then closing the source failed. It should fail with either error.\nIt ${endingOf(run.call)}`,
-      );
+      expectEitherFailure(run, [reason, closingFailure], 'It stopped early, and closing failed.');
       expectThat(run.visited, 'Nothing is visited once the call has to stop.').toEqual(['one']);
+      expectTidy(run);
+    }
+  });
+
+  test('fails when visit aborts and then throws, even at the last word', async () => {
+    for (const index of [0, 1]) {
+      const abort = { afterWord: index, microtasks: 0 };
+      const run = await read(['one two'], { abort, visitThrowsAt: index, reason });
+
+      expectEitherFailure(run, [reason, run.signal.reason], 'visit aborted, and then threw.');
+      expectThat(run.visited, 'Nothing is visited once the call has to stop.').toEqual(run.wanted);
       expectTidy(run);
     }
   });
@@ -330,13 +370,16 @@ describe('step 4, fine print', () => {
   });
 
   test('keeps the contract wherever the chunks are cut', async () => {
-    for (const chunks of [1, 3].flatMap((length) => allLists(['', 'a', ' ', 'b c'], length))) {
+    const pairs = allLists(['', 'a', ' ', 'b c'], 2);
+    // Each pair is a whole text, and then comes in the middle of a word and between two words.
+    const inContext = ['x', ' '].map((before) => pairs.flatMap((pair) => [before, ...pair]));
+    for (const chunks of [['0'], ['b c'], ...pairs, ...inContext]) {
       expectContractKept(await read(chunks));
     }
-    expectContractKept(await read('a😀 B'.split('')));
+    expectContractKept(await read('a😀 Be\u0301'.split('')));
     expectContractKept(await read([...'incomprehensibilities']));
     // With probes in the answer, the largest chunk could use up the CPU time of a turn.
-    const largest = `${'x'.repeat(255)} `.repeat(isProbed() ? 2 : 256);
+    const largest = ` ${'x'.repeat(255)}`.repeat(isProbed() ? 2 : 256);
     expectContractKept(await read([largest, 'end']));
     for (const isSourceSlow of [false, true]) {
       expectContractKept(await read([...'ab c  def g'], { costs: [11, 6, 6, 1], isSourceSlow }));
@@ -344,15 +387,20 @@ describe('step 4, fine print', () => {
   });
 
   test('keeps the contract for every mix of costs', async () => {
-    for (const costs of allLists([1, 5, 11], 3)) {
-      expectContractKept(await read(['a b', ' c d'], { costs, otherWorkMs: 7 }));
+    const pairs = allLists([1, 5, 11], 2);
+    for (const pair of pairs) {
+      expectContractKept(await read(['a b', ' c d'], { costs: [...pair, 5], otherWorkMs: 7 }));
     }
+    expectContractKept(await readCosting(pairs.flat(), { otherWorkMs: 7 }));
+    // Just under the budget, and then just over it. An empty chunk changes nothing.
+    expectContractKept(await read(['a ', '', 'b ', '', 'c'], { costs: [10 - 1 / 64, 1 / 32] }));
     // The time that a source takes may count or not, but it is no turn.
     const run = await read([...'a b c d '], { costs: times(4, 6), readMs: 11 });
     resultOf(run.call);
     expectNoSliceTooLong(
       run,
       'Each chunk took 11 ms to make, with no turn. Does that start a new slice?',
+      run.places.readings,
     );
     // However many words were cheap, the next may be costly.
     expectContractKept(await readCosting([...times(300, 0), ...times(6, 11)]));
@@ -377,26 +425,34 @@ describe('step 4, fine print', () => {
     }
     const whileReading = { isSourceSlow: true, abort: { inFirstTurnFromMs: 0 }, reason };
     expectContractKept(await read(chunks, whileReading));
-    for (const falsy of falsyValues) {
-      expectContractKept(
-        await read(chunks, { abort: { afterWord: 0, microtasks: 0 }, reason: falsy }),
-      );
-      expectContractKept(await read(chunks, { visitThrowsAt: 1, reason: falsy }));
-    }
-    // An AbortError can come from other work, while this signal has not aborted.
-    for (const reason of [undefined, new DOMException('another job was stopped', 'AbortError')]) {
-      expectContractKept(await read(chunks, { costs, visitThrowsAt: 2, reason }));
-      expectContractKept(await read(chunks, { sourceFailsAtEnd: true, reason }));
-    }
-    for (const few of [[], ['a']]) {
-      expectContractKept(await read(few, { sourceFailsAtEnd: true, reason }));
-    }
+    expectContractKept(await read(chunks, { costs, sourceFailsAtEnd: true, reason }));
+    expectContractKept(await read([], { sourceFailsAtEnd: true, reason }));
     expectContractKept(await read(['a'], { visitThrowsAt: 0, reason }));
     expectContractKept(await read(['a'], { abort: 'before the call', reason }));
   });
 
+  test('takes any failure or reason as it is, falsy ones too', async () => {
+    for (const reason of oddFailures) {
+      expectContractKept(await read(['a'], { sourceFailsAtEnd: true, reason }));
+    }
+    for (const reason of [undefined, null, 'a string', ...oddErrors]) {
+      expectContractKept(await read(['a b'], { visitThrowsAt: 0, reason }));
+      const abort = { inFirstTurnFromMs: 0 };
+      expectContractKept(await read(['a b'], { costs: [11], abort, reason }));
+    }
+    for (const abort of [{ afterWord: 0, microtasks: 0 }, 'before the call'] as const) {
+      expectContractKept(await read(['a b'], { abort, reason: null }));
+    }
+    expectContractKept(await read(['a b'], { costs: [11], visitThrowsAt: 1, reason: undefined }));
+  });
+
   test('keeps the contract when chunks and an abort come a few microtasks apart', async () => {
-    for (const schedule of schedules({ things: [1, 2], hasEvent: true, seeded: 4 })) {
+    // Calls share only the signal, so of the small cases with two, a plain tie is enough.
+    const isNeeded = ({ things }: Schedule) =>
+      things.length !== 2 ||
+      things.every(({ isFailing, microtasks }) => !isFailing && microtasks === 1);
+    const all = schedules({ things: [1, 3], hasEvent: true, seeded: 4 });
+    for (const schedule of [...all].filter(isNeeded)) {
       await expectAbortRaceHandled(kata.forEachWord, schedule);
     }
   });

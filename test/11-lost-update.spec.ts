@@ -15,6 +15,7 @@ import {
   FakeStore,
   whyRetryFailed,
 } from './scenarios/lost-update-store';
+import { oddErrors, oddFailures, oddValues } from './scenarios/odd-values';
 import {
   allLists,
   callingLine,
@@ -22,7 +23,6 @@ import {
   expectNothingLeft,
   expectRefusal,
   expectThat,
-  falsyValues,
   ifItFails,
   loadAnswer,
   nextStatement,
@@ -48,6 +48,7 @@ const diskError = new Error('disk full');
 const queueUp = (...plans: Plan[]) => runTasks(new kata.KeyedQueue(), plans);
 const ada = (ms: number, more?: Partial<Plan>): Plan => ({ key: 'ada', ms, ...more });
 const ben = (ms: number, more?: Partial<Plan>): Plan => ({ key: 'ben', ms, ...more });
+const cy = (ms: number, more?: Partial<Plan>): Plan => ({ key: 'cy', ms, ...more });
 
 /** Makes deposits of 50, all but the first when `defer` calls back, and gives the balance. */
 async function deposit(
@@ -213,7 +214,8 @@ describe('step 1, the two cures', () => {
 
         const cause = `Another server deposited 50 just after ${rivals === 1 ? 'your first read' : `each of your first ${rivals} reads`}. ${whyRetryFailed(store)}`;
         const hasGivenUp = (call.reason as Error | undefined)?.name === 'ConflictError';
-        rule(!hasGivenUp, `The call gave up with a ConflictError. ${cause}`, store.where);
+        const where = store.writes.length <= rivals ? store.repetition : store.where;
+        rule(!hasGivenUp, `The call gave up with a ConflictError. ${cause}`, where);
         resultOf(call, cause);
         expectThat(store.value, `That is the stored balance. ${cause}`, store.where).toBe(
           balance + (rivals + 1) * 50,
@@ -254,7 +256,7 @@ describe('step 2, failures', () => {
       expectThat(
         store.steps.join(' '),
         'maxAttempts was 2, and it includes the first.',
-        store.where,
+        store.repetition,
       ).toBe('read write read write');
     });
 
@@ -262,8 +264,9 @@ describe('step 2, failures', () => {
       const failures = [
         ...[1, 2, 3].map((step) => ({ step, reason: diskError })),
         ...[0, 1].map((step) => ({ step, reason: new kata.ConflictError('from a replica') })),
-        ...[0, 1].map((step) => ({ step, reason: undefined })),
-        ...[2, 3].map((step) => ({ step, reason: diskError, isThrown: true })),
+        ...[2, 3].flatMap((step) =>
+          [true, false].map((isThrown) => ({ step, reason: diskError, isThrown })),
+        ),
       ];
       for (const failure of failures) {
         const store = new FakeStore(0, { rival: add1, rivals: 1, failure });
@@ -399,7 +402,11 @@ describe('step 3, fine print', () => {
       const task = () => inner.run('ada', () => sleep(10).then(() => [outer.size, inner.size]));
 
       const call = await play(() => outer.run('ada', task), {
-        ifStuck: "One queue's task used the same key on another. Is your state static, or global?",
+        ifStuck: () => ({
+          message:
+            "The call never settles. One queue's task used the same key on another. Is your state static, or global?",
+          where: 'shared state',
+        }),
       });
 
       expectThat(
@@ -426,12 +433,15 @@ describe('step 3, fine print', () => {
     });
 
     test('keeps the contract for every mix of keys, arrivals and failures', async () => {
-      const values = [...falsyValues, diskError, new kata.ConflictError('name taken'), [[]]];
-      const endings = values.flatMap((value) => [
-        ada(0, { fails: value }),
-        ada(0, { gives: value }),
-      ]);
+      const endings = [
+        ...[...oddValues, new kata.ConflictError('name taken')].map((gives) => ada(0, { gives })),
+        ...[...oddFailures, new kata.ConflictError('name taken')].map((fails) => ada(0, { fails })),
+      ];
       expectQueueContractKept(await queueUp(...endings, ada(0, { microtasks: 1 }), ada(0)));
+      // A promise that is resolved with this failure never settles.
+      expectQueueContractKept(await queueUp(ada(0, { fails: { then() {} } }), ada(0)));
+      const [first, later] = [ada(0, { throws: undefined }), ada(0, { throws: 0 })];
+      expectQueueContractKept(await queueUp(first, later, ben(0, { fails: undefined })));
 
       const kinds = [ada(10), ada(0), ada(10, { fails: diskError }), ben(20)];
       // Which key comes first makes no difference.
@@ -464,6 +474,14 @@ describe('step 3, fine print', () => {
       for (const at of moments) {
         expectQueueContractKept(await queueUp(ada(10), ada(10, { at }), ada(10, { at: 15 })));
       }
+      // A key may be let go by another path when its last task has failed, or has had to wait.
+      const [done, failed] = [{ microtasks: 0 }, { microtasks: 0, fails: diskError }];
+      const lines = [ada(20, failed), ben(10, done), ben(10, done), cy(10, done), cy(10, failed)];
+      for (const microtasks of [1, 2, 3, 4, 5]) {
+        const at = { ms: 20, microtasks };
+        const newcomers = [ada, ben, cy].map((member) => member(10, { ...done, at }));
+        expectQueueContractKept(await queueUp(...lines, ...newcomers));
+      }
       for (const at of ['inside A', 'inside B', { microtasksAfterA: 9 }] as const) {
         expectQueueContractKept(await queueUp(ada(10), ada(10), ada(10, { at })));
       }
@@ -493,16 +511,46 @@ describe('step 3, fine print', () => {
 
   describe('retry', () => {
     test('writes and returns any value, falsy ones too', async () => {
-      const values = ['draft', ...falsyValues, 'final'];
+      const values = ['draft', ...oddValues, { old: 1 }, { new: 2 }];
       for (const index of range(values.length - 1)) {
         const [before, after] = values.slice(index);
-        const store = new FakeStore(before);
+        const store = new FakeStore(before, { key: '', ms: 0 });
 
         const call = await update(store, (seen) => (Object.is(seen, before) ? after : 'wrong'), 2);
 
-        const cause = `The value changed from ${show(before)} to ${show(after)}. Do you test a value for truth?`;
-        expectThat([resultOf(call, cause), store.value], cause).toEqual([after, after]);
+        const cause = `The value changed from ${show(before)} to ${show(after)}. Do you test a value for truth, or look inside it?`;
+        rule(
+          Object.is(resultOf(call, cause), after) && Object.is(store.value, after),
+          () => `It stored ${show(store.value)}, and resolved with ${show(call.value)}. ${cause}`,
+        );
       }
+    });
+
+    test('passes on any failure as it is, and never throws at once', async () => {
+      const cause =
+        'Whatever a failure looks like, it goes to the caller, and nothing is tried again.';
+      for (const reason of oddFailures) {
+        for (const step of [0, 1]) {
+          const store = new FakeStore(0, { ms: 0, failure: { step, reason } });
+          expectFailure(await update(store, add50, 2), reason, cause);
+        }
+      }
+      for (const reason of oddErrors) {
+        const fail = () => {
+          throw reason;
+        };
+        expectFailure(await update(new FakeStore<number>(0, { ms: 0 }), fail, 2), reason, cause);
+      }
+
+      const store = new FakeStore(0, { failure: { step: 0, reason: diskError, isThrown: true } });
+      let promise: Promise<number> | undefined;
+      const call = await play(() => (promise = kata.updateWithRetry(store, 'ada', add50, 2)));
+      expectFailure(call, diskError, cause);
+      rule(
+        promise !== undefined,
+        'store.read threw, and so did updateWithRetry. It should return a promise that rejects.',
+        store.where,
+      );
     });
 
     test('writes the very value that change returns, even if nothing changed', async () => {
@@ -562,7 +610,33 @@ describe('step 3, fine print', () => {
         expectThat(new Set(resultOf(call, cause)), cause, 'shared state').toEqual(
           new Set(balances),
         );
+        const reads = store.steps.length - store.writes.length;
+        rule(
+          reads === store.writes.length,
+          `The store saw ${reads} reads and ${store.writes.length} writes. An attempt has one of each. ${cause}`,
+          store.where,
+        );
       }
+    });
+
+    test('waits for a slow store, but not for another update', async () => {
+      const anHour = 3_600_000;
+      const store = new FakeStore(0, { firstReadMs: anHour });
+      const deposit = () => kata.updateWithRetry(store, 'ada', add50, 2).then(() => jest.now());
+      let intake: Where | undefined;
+      const both = () => {
+        const first = deposit();
+        intake = nextStatement('The second update began here:');
+        return Promise.all([first, deposit()]);
+      };
+
+      const ends = resultOf(await play(both), 'The first read took an hour, which is no failure.');
+
+      rule(
+        Math.min(...ends) < anHour,
+        "One update's read took an hour, and the other update waited for it. Do they share a queue or a lock? The version check needs none.",
+        intake,
+      );
     });
 
     test('keeps updates of different keys apart, each with its own count', async () => {
@@ -608,7 +682,8 @@ describe('step 3, fine print', () => {
     test('keeps the contract for every number of refusals and attempts', async () => {
       for (const maxAttempts of [1, 3, 12]) {
         for (const rivals of maxAttempts > 3 ? [maxAttempts] : range(maxAttempts + 1)) {
-          const store = new FakeStore(0, { rival: add1, rivals });
+          const ms = maxAttempts > 3 ? 0 : 10;
+          const store = new FakeStore(0, { rival: add1, rivals, ms });
           let changes = 0;
 
           const call = await update(store, (balance) => (changes++, add50(balance)), maxAttempts);

@@ -8,19 +8,26 @@ import {
   refusalOf,
   whereTimed,
 } from './scenarios/backpressure-rules';
-import { workFor } from './scenarios/fake-work';
+import { perform, type Work, workFor } from './scenarios/fake-work';
+import { oddFailures, oddValues } from './scenarios/odd-values';
 import {
   allLists,
   callingLine,
+  Changes,
+  endingOf,
+  endOfNextRun,
   expectNothingLeft,
   expectRefusal,
   expectThat,
   FakeClock,
-  falsyValues,
   ifItFails,
+  introduced,
   loadAnswer,
+  mentionOf,
   play,
   range,
+  type Readings,
+  readingsOf,
   resultOf,
   rule,
   schedules,
@@ -37,6 +44,7 @@ const kata = loadAnswer<typeof import('katas/12-backpressure/backpressure')>();
 /** Jobs are given by their durations in ms, and resolve with their names: A, B, C... */
 const queue = (limits: Limits, plans: Plan[], clock?: Clock) =>
   runJobs(kata.createQueue, limits, plans, clock);
+const firstOf = ({ all }: Readings) => introduced('Your code first read the clock here:', all[0]);
 const diskError = new Error('disk full');
 
 beforeEach(() => {
@@ -183,7 +191,7 @@ describe('step 1, the queue', () => {
     expectThat(
       started,
       'Do you take the next job from the front of the line?',
-      slotTaken(jobs[3]),
+      mentionOf('pop', 'Your code takes from the end of a list here:') ?? slotTaken(jobs[3]),
     ).toEqual([...'ABCD']);
   });
 
@@ -273,6 +281,7 @@ describe('step 3, fine print', () => {
 
   test("counts a job's synchronous work as its own run time", async () => {
     const clock = new FakeClock();
+    const readings = readingsOf(clock);
     const submit = kata.createQueue({ maxRunning: 1, maxWaiting: 1 }, clock);
     let calling: Where | undefined;
     const computeThenSleep = () => {
@@ -285,9 +294,15 @@ describe('step 3, fine print', () => {
       return reports.map((report) => ({ waitMs: report?.waitMs, runMs: report?.runMs }));
     };
 
+    clock.advance(50);
     const [first, second] = await timesOf(() => sleep(10), computeThenSleep);
     const [alone] = await timesOf(computeThenSleep);
 
+    expectThat(
+      first.waitMs,
+      'That is the wait of a job that came 50 ms after the queue was made, and found it idle.',
+      firstOf(readings),
+    ).toBe(0);
     const own =
       'This job computes for 7 ms, then sleeps for 10. Read the clock before you call it.';
     expectThat(second, own, calling).toEqual({ waitMs: 10, runMs: 17 });
@@ -299,11 +314,42 @@ describe('step 3, fine print', () => {
     ).toEqual({ waitMs: 0, runMs: 10 });
   });
 
+  test("counts a failed job's synchronous work as the next one's wait", async () => {
+    const clock = new FakeClock();
+    const readings = readingsOf(clock);
+    const submit = kata.createQueue({ maxRunning: 1, maxWaiting: 2 }, clock);
+    const computeThenThrow = () => {
+      clock.advance(7);
+      throw diskError;
+    };
+    let reading: Where | undefined;
+    const last = () => {
+      reading = readings.all.at(-1);
+      return sleep(10);
+    };
+
+    const call = await play(() =>
+      Promise.all([
+        submit(() => sleep(10)),
+        submit(computeThenThrow).catch(() => {}),
+        submit(last),
+      ]),
+    );
+
+    const [, , report] = resultOf(call);
+    expectThat(
+      { waitMs: report?.waitMs, runMs: report?.runMs },
+      'A slept for 10 ms, B computed for 7 and threw, and this job slept for 10. Is the clock read afresh for each job?',
+      reading,
+    ).toEqual({ waitMs: 17, runMs: 10 });
+  });
+
   test('reads the clock afresh, however much is computed within one turn', async () => {
     const timeline = new Timeline(
       'maxRunning 2; after A and B, each job computes for 3 ms and sleeps for 10',
     );
     const clock = new FakeClock();
+    const readings = readingsOf(clock);
     const submit = kata.createQueue({ maxRunning: 2, maxWaiting: 2 }, clock);
     const job = (name: string, computeMs: number) => () => {
       clock.advance(computeMs);
@@ -322,43 +368,40 @@ describe('step 3, fine print', () => {
     rule(
       isNear(c?.waitMs, 110) && isNear(d?.waitMs, 10) && isNear(c.runMs, 13) && isNear(d.runMs, 13),
       `The caller computed for 100 ms between submitting C and D. So C waited about 110 ms, D about 10, and each ran for 13 to 16.\nThey report ${show(c)} and ${show(d)}\n\nDoes each job have readings of its own?`,
+      d?.waitMs > 100 ? firstOf(readings) : undefined,
     );
   });
 
   test('has room again by the time that a caller hears its outcome', async () => {
-    const throwAtOnce = () => {
-      throw diskError;
-    };
-    for (const maxWaiting of [0, 1]) {
-      for (const first of [() => sleep(10), () => Promise.reject(diskError), throwAtOnce]) {
-        const submit = kata.createQueue({ maxRunning: 1, maxWaiting }, new FakeClock());
-        const another = () => submit(() => sleep(10));
+    const endings: Work[] = [{ ms: 10 }, { ms: 0, fails: diskError }, { ms: 0, throws: diskError }];
+    // The job is alone, has one behind it, or has had to wait itself.
+    for (const [ahead, behind] of [
+      [0, 0],
+      [0, 1],
+      [1, 0],
+    ]) {
+      for (const work of endings) {
+        const limits = { maxRunning: 1, maxWaiting: ahead + behind };
+        const submit = kata.createQueue(limits, new FakeClock());
+        const others = (count: number) =>
+          Promise.all(range(count).map(() => submit(() => sleep(10))));
+        let ending: Where | undefined;
+        const job = () =>
+          perform(work, () => {
+            ending = endOfNextRun('When the job had ended, your code ran up to here:');
+          });
+        const refill = () => others(ahead + 1);
 
         const call = await play(() =>
-          Promise.all([submit(first).then(another, another), ...range(maxWaiting).map(another)]),
+          Promise.all([others(ahead), submit(job).then(refill, refill), others(behind)]),
         );
 
-        resultOf(
-          call,
-          "A caller heard the outcome of its job, and at once submitted another. Is the place given up only in a later microtask than the one that settles the caller's promise?",
+        rule(
+          call.status === 'resolved',
+          `A caller heard the outcome of its job, and at once submitted a job for each free place. One ${endingOf(call)}\n\nIs the place given up only in a later microtask than the one that settles the caller's promise?`,
+          ending,
         );
       }
-    }
-
-    // The same, for a job that has had to wait.
-    for (const second of [() => sleep(10), throwAtOnce]) {
-      const submit = kata.createQueue({ maxRunning: 1, maxWaiting: 1 }, new FakeClock());
-      const another = () => submit(() => sleep(10));
-      const twoMore = () => Promise.all([another(), another()]);
-
-      const call = await play(() =>
-        Promise.all([another(), submit(second).then(twoMore, twoMore)]),
-      );
-
-      resultOf(
-        call,
-        'The last job in the queue had had to wait. Its caller heard the outcome, and at once submitted two more. Is its place free by then?',
-      );
     }
   });
 
@@ -403,7 +446,8 @@ describe('step 3, fine print', () => {
 
   test('shares nothing between queues', async () => {
     const timeline = new Timeline('two queues, each with one slot and one place to wait');
-    const limits = { maxRunning: 1, maxWaiting: 1 };
+    const changes = new Changes();
+    const limits = changes.watch({ maxRunning: 1, maxWaiting: 1 });
     const [left, right] = [1, 100].map((rate) => kata.createQueue(limits, new FakeClock(0, rate)));
     const job = (name: string, ms: number) => () => timeline.work(name, ms, () => name);
     const cause =
@@ -414,23 +458,30 @@ describe('step 3, fine print', () => {
       { ifStuck: cause },
     );
 
+    const where = changes.where ?? 'shared state';
+    rule(
+      call.status === 'resolved',
+      `Each queue had room, but a call ${endingOf(call)}\n\n${cause}`,
+      where,
+    );
     expectThat(
-      resultOf(call, cause).map((report) => report?.waitMs),
+      resultOf(call).map((report) => report?.waitMs),
       `Those are the waits: left, right, left, right. The right queue's clock runs 100 times as fast. ${cause}`,
-      'shared state',
+      where,
     ).toEqual([0, 0, 30, 1000]);
   });
 
   test('passes on any value as a result or a failure, falsy ones too', async () => {
-    for (const value of [
-      ...falsyValues,
-      diskError,
-      new kata.QueueFullError('from another queue'),
-      [[]],
-    ]) {
-      const plans = [{ ms: 10, gives: value }, { ms: 0, fails: value }, 0];
-      expectContractKept(await queue({ maxRunning: 1, maxWaiting: 2 }, plans));
-    }
+    const full = new kata.QueueFullError('from another queue');
+    const report = { value: 'from another queue', waitMs: 1, runMs: 2 };
+    const plans = [
+      ...[...oddValues, full, report].map((gives) => ({ ms: 0, gives })),
+      ...[...oddFailures, full].map((fails) => ({ ms: 0, fails })),
+      ...[undefined, 0, full].map((throws) => ({ ms: 0, throws })),
+    ];
+    // First each has to wait, and then each finds a slot.
+    expectContractKept(await queue({ maxRunning: 1, maxWaiting: plans.length }, [10, ...plans]));
+    expectContractKept(await queue({ maxRunning: plans.length, maxWaiting: 0 }, plans));
   });
 
   test('keeps the contract for every mix of limits, arrivals and failures', async () => {
@@ -440,6 +491,8 @@ describe('step 3, fine print', () => {
       for (const [index, plans] of allLists(kinds, 2).entries()) {
         // Each kind meets each length of line.
         const maxWaiting = index % 3;
+        // With one slot, the length of the second job makes no difference.
+        if (maxRunning === 1 && plans[1] === 20) continue;
         // With two slots both start at once, so one order of each pair is enough.
         if (maxRunning === 2 && kinds.indexOf(plans[0]) > kinds.indexOf(plans[1])) continue;
         expectContractKept(await queue({ maxRunning, maxWaiting }, [...plans, ...latecomers]));
@@ -483,6 +536,9 @@ describe('step 3, fine print', () => {
       hasEvent: true,
       seeded: 12,
     })) {
+      // Two jobs end in either order, so it is enough that the second fails. To come before both
+      // is no different from coming before one.
+      if (things.length === 2 && (things[0].isFailing || event.microtasks === 0)) continue;
       // The small cases have a slot for each of these jobs, and three places in all.
       const maxRunning = choose([things.length, 1, 2]);
       const limits = { maxRunning, maxWaiting: choose([Math.abs(3 - maxRunning), 0, 1, 3]) };

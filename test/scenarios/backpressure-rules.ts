@@ -2,8 +2,10 @@ import type { Limits, Report } from 'katas/12-backpressure/backpressure';
 import {
   expectFailure,
   expectNothingLeft,
+  expectRefusal,
   introduced,
   isOnTime,
+  mentionOf,
   resultOf,
   rule,
   show,
@@ -27,7 +29,12 @@ export function whereTimed({ readings, call }: Job, isWaitRight: boolean): Where
     ? [all[before], 'before that job']
     : [all[atSubmit], 'as that job came'];
   const lead = `Your code read the clock ${when}, and after its end, here:`;
-  return (first && all[after] && introduced(lead, first, all[after])) ?? call;
+  return (first && all[after] && introduced(lead, first, all[after])) ?? otherClock() ?? call;
+}
+
+function otherClock(): Where | undefined {
+  const lead = 'Your code uses another clock here:';
+  return mentionOf('performance', lead) ?? mentionOf('Date', lead);
 }
 
 function expectReport(job: Job, report: Times, { waitMs, runMs }: Times, cause: string): void {
@@ -50,9 +57,15 @@ function expectRightAdmission(job: Job, { maxRunning, maxWaiting }: Limits): voi
   const places = maxRunning + maxWaiting;
   const ahead = job.ahead.filter((other) => !isRefused(other));
   if (isRefused(job)) {
+    expectRefusal(
+      job.call,
+      'QueueFullError',
+      'It takes an error of that class, not just that name.',
+    );
     rule(
       ahead.length >= places,
-      `Job ${name} was refused with only ${ahead.length} of ${places} places taken. Does a job that ended, failed or was refused still count?`,
+      () =>
+        `Job ${name} was refused with only ${ahead.length} of ${places} places taken. Does a job that ended, failed or was refused still count?`,
       refusalOf(job),
     );
     rule(
@@ -69,7 +82,8 @@ function expectRightAdmission(job: Job, { maxRunning, maxWaiting }: Limits): voi
     // A job that ends in this very instant may count or not.
     rule(
       ahead.filter(({ endedAt = Infinity }) => endedAt > submittedAt).length < places,
-      `Job ${name} was not refused with a QueueFullError, though all ${places} places were taken. Does a job that is about to start still count?`,
+      () =>
+        `Job ${name} was not refused with a QueueFullError, though all ${places} places were taken. Does a job that is about to start still count?`,
       job.places.waiting,
     );
   }
@@ -106,7 +120,7 @@ function expectOwnOutcome(job: Job): void {
   }
   rule(
     job.starts === 1,
-    `Job ${name} was called ${job.starts} times, not once.`,
+    () => `Job ${name} was called ${job.starts} times, not once.`,
     job.places.calling,
   );
   rule(

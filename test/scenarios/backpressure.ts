@@ -95,6 +95,11 @@ export async function runJobs(
       .map(({ name }) => name),
   );
 
+  const newcomers: Job[] = [];
+  const noteSettled = (): void => {
+    for (const job of newcomers.splice(0)) job.isSettledInItsTurn = job.call.status !== 'pending';
+  };
+
   const start = (job: Job, row: Row): Promise<unknown> => {
     job.starts++;
     job.startedAt = timeline.now();
@@ -135,7 +140,7 @@ export async function runJobs(
     job.call = observe(() => (call = submit(run)));
     job.places.waiting = lastAwait();
     job.hasThrown = call === undefined && job.call.status === 'rejected';
-    afterThisTurn(() => (job.isSettledInItsTurn = job.call.status !== 'pending'));
+    if (newcomers.push(job) === 1) afterThisTurn(noteSettled);
     slots.lookAfterThisTurn();
     const noteRefusal = (): void => {
       if (isRefused(job)) {

@@ -3,6 +3,7 @@ import {
   callingLine,
   expectFailure,
   expectNothingLeft,
+  hereAfter,
   introduced,
   isOnTime,
   type Outcome,
@@ -23,6 +24,9 @@ interface StorePlan<T> {
   rivals?: number;
   /** The step that rejects, or throws at once, counted from 0 over reads and writes together. */
   failure?: { step: number; reason: unknown; isThrown?: boolean };
+  /** How long each step takes, and the first read if that differs. With 0 ms a case is quicker. */
+  ms?: number;
+  firstReadMs?: number;
   /** How many writes it refuses at first, though neither value nor version has changed. */
   refusals?: number;
   /** How the first writes end. With these, the other steps that end together share a turn. */
@@ -35,7 +39,7 @@ interface Write<T> {
   isAccepted?: boolean;
 }
 
-/** Holds one key. A read or write takes 10 ms, and has its effect as it ends. */
+/** Holds one key. By default a read or write takes 10 ms. It has its effect as it ends. */
 export class FakeStore<T> implements Store<T> {
   readonly steps: ('read' | 'write')[] = [];
   readonly writes: Write<T>[] = [];
@@ -43,6 +47,8 @@ export class FakeStore<T> implements Store<T> {
   readonly #timeline = new Timeline('a store whose reads and writes have their effect as they end');
   /** When the last read or write ended. */
   endedAt = 0;
+  /** The loop, or the call, that led to the last read. */
+  repetition: Where | undefined;
   #version = 0;
   #reads = 0;
   readonly #lines: { read?: Where; write?: Where; change?: Where } = {};
@@ -76,6 +82,7 @@ export class FakeStore<T> implements Store<T> {
 
   read(key: string): Promise<{ value: T; version: number }> {
     const work = this.#nextStep('read', key);
+    this.repetition = hereAfter('loop', 'caller');
     return performOn(this.#timeline, 'read', work, () => {
       this.endedAt = this.#timeline.now();
       const seen = { value: this.value, version: this.#version };
@@ -110,16 +117,14 @@ export class FakeStore<T> implements Store<T> {
   }
 
   #nextStep(kind: 'read' | 'write', key: string): Work {
-    const { failure, writes } = this.plan;
+    const { failure, writes, ms = 10, firstReadMs = ms } = this.plan;
     const step = this.steps.push(kind) - 1;
     this.#lines[kind] = callingLine();
     if (key !== this.key) return { ms: 10, fails: new Error(`The store has no key ${show(key)}`) };
     if (step === failure?.step) {
-      return failure.isThrown
-        ? { ms: 0, throws: failure.reason }
-        : { ms: 10, fails: failure.reason };
+      return failure.isThrown ? { ms: 0, throws: failure.reason } : { ms, fails: failure.reason };
     }
-    if (!writes) return { ms: 10 };
+    if (!writes) return { ms: step === 0 ? firstReadMs : ms };
     return (kind === 'write' && writes.at(this.writes.length)) || { ms: 10, microtasks: 0 };
   }
 }
@@ -153,7 +158,8 @@ export function expectAttempts<T>(
     steps.join('') === 'readwrite'.repeat(count),
     () =>
       `An attempt reads and writes, once each.\nAttempts needed: ${count}. The store saw: ${steps.join(', ')}.\n${scene}`,
-    where,
+    // With a read and no write, it is where the call ended.
+    steps.at(-1) === 'read' ? undefined : where,
   );
 }
 

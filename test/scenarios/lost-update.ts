@@ -6,6 +6,7 @@ import {
   expectNothingLeft,
   introduced,
   isOnTime,
+  mentionOf,
   nextStatement,
   observe,
   type Outcome,
@@ -96,7 +97,10 @@ export async function runTasks(queue: KeyedQueue, plans: readonly Plan[]): Promi
       const { size } = queue;
       if (size !== lines.size) {
         const seen = `At ${timeline.now()} ms size should be ${lines.size}. It is ${show(size)}.`;
-        run.wrongSize ??= { seen, where: arrivals.lastEnding ?? run.tasks.at(-1)?.intake };
+        const removal =
+          arrivals.lastEnding && mentionOf('delete', 'Your code deletes an entry here:');
+        const ending = size > lines.size ? (removal ?? arrivals.lastEnding) : arrivals.lastEnding;
+        run.wrongSize ??= { seen, where: ending ?? run.tasks.at(-1)?.intake };
       }
     } catch (error) {
       run.wrongSize ??= { seen: `Reading size threw ${show(error)}.`, where: error as Error };

@@ -6,6 +6,7 @@ import {
   FakeClock,
   here,
   isSameList,
+  mentionOf,
   newCaller,
   play,
   promiseForAnswer,
@@ -84,7 +85,8 @@ export async function expectAbortRaceHandled(
       late.length === 0,
       () =>
         `${name} visited ${show(late[0])} after the abort. Do you read the signal itself, straight before every visit?`,
-      lateVisit,
+      mentionOf('onabort', 'A signal has only one onabort, and your code uses it here:') ??
+        lateVisit,
     );
     const isRight =
       end.status === 'fulfilled'

@@ -56,8 +56,27 @@ export function expectNoSliceTooShort(
   }
 }
 
+function expectPromise({ call, didThrowAtOnce }: WordsRun): void {
+  rule(
+    !didThrowAtOnce,
+    () =>
+      `Your function threw ${show(call.reason)} at once. It should return a promise that rejects. An async function takes care of this.`,
+  );
+}
+
+/** The call failed with one of these, in a run where two things went wrong. */
+export function expectEitherFailure(run: WordsRun, reasons: unknown[], scene: string): void {
+  const { call } = run;
+  rule(
+    call.status === 'rejected' && reasons.includes(call.reason),
+    () =>
+      `${scene} The call should fail with ${reasons.map(show).join(' or ')}\nIt ${endingOf(call)}`,
+  );
+}
+
 export function expectStoppedByAbort(run: WordsRun): void {
   const { call, signal, visitedAfterAbort } = run;
+  expectPromise(run);
   rule(
     visitedAfterAbort.length === 0,
     () =>
@@ -71,7 +90,8 @@ export function expectStoppedByAbort(run: WordsRun): void {
   }
   if (call.status === 'resolved' && run.visited.length === run.wanted.length) return;
   rule(
-    call.reason === signal.reason || (call.reason as Error | undefined)?.name !== 'AbortError',
+    Object.is(call.reason, signal.reason) ||
+      (call.reason as Error | undefined)?.name !== 'AbortError',
     () =>
       `The call should fail with ${show(signal.reason)}\nIt ${endingOf(call)}\n\n` +
       'Throw signal.reason itself. A timer that is given the signal rejects with an AbortError instead.',
@@ -122,6 +142,11 @@ export function expectContractKept(run: WordsRun): void {
   expectVisited(
     run,
     'A word ends at white space or at the end of the text, and nowhere else. Every word counts, and an empty chunk ends nothing.',
+  );
+  rule(
+    run.visitedAfterEnd === undefined,
+    () =>
+      `The call settled before ${show(run.visitedAfterEnd)} was visited. Does it wait for the last of its work?`,
   );
   expectNoSliceTooLong(run, whyTooLong);
   if (!plan.isSourceSlow) {

@@ -42,12 +42,14 @@ export interface Plan {
   abort?: Abort;
   visitThrowsAt?: number;
   sourceFailsAtEnd?: boolean;
-  /** What the signal aborts with, or what is thrown. */
+  /** What is thrown or, if `visit` throws nothing, what the signal aborts with. */
   reason?: unknown;
   /** The source fails with this if it is closed early. */
   closingFailure?: Error;
   /** How many calls of the answer's the given function makes. */
   calls?: number;
+  /** The likely cause, should the call never settle. */
+  ifStuck?: string;
 }
 
 /** The words visited between one turn of the event loop and the next. */
@@ -69,7 +71,11 @@ interface Places {
   wrongWord?: Where;
   abort?: Where;
   lateVisit?: Where;
+  /** The last two readings of the clock before a slice first went on too long. */
+  readings?: Where;
   yield?: Where;
+  /** Until the first slice ends: a reading of the clock, and a yield after it, before any word. */
+  opening?: Where;
   detachedNow?: Where;
 }
 
@@ -82,6 +88,9 @@ export interface WordsRun {
   wanted: string[];
   visited: string[];
   visitedAfterAbort: string[];
+  /** The first word that was visited after the call had settled. */
+  visitedAfterEnd?: string;
+  didThrowAtOnce: boolean;
   slices: Slice[];
   /** The first whole word that was still unvisited when the next chunk was asked for. */
   keptWaiting?: string;
@@ -95,7 +104,7 @@ export interface WordsRun {
 const maxToldText = 500;
 
 const wordsIn = (text: string): string[] => text.match(/\S+/g) ?? [];
-const wholeWordsIn = (text: string): string[] => text.match(/\S+(?=\s)/g) ?? [];
+const wholeWordsIn = (text: string): string[] => wordsIn(`${text}.`).slice(0, -1);
 
 /** Runs the call on the real event loop, with a clock that moves only as the plan says. */
 export async function runWords(
@@ -118,6 +127,7 @@ export async function runWords(
     wanted: words.slice(0, (plan.visitThrowsAt ?? Infinity) + 1),
     visited: [],
     visitedAfterAbort: [],
+    didThrowAtOnce: true,
     slices: [],
     isSourceOpen: false,
     clock,
@@ -133,6 +143,8 @@ export async function runWords(
   const picture = costs.length > 0 ? timeline : undefined;
   let bar: Row | undefined;
   let slice: Slice | undefined;
+  let readingsAtLastVisit = 0;
+  let hasSettled = false;
 
   /** The two lines that decide whether a slice ends. */
   function pacing(): Where | undefined {
@@ -146,12 +158,15 @@ export async function runWords(
     if (picture) picture.mark('abort');
     else tell(() => 'abort');
     places.abort = here();
-    controller.abort(reason);
+    controller.abort(plan.visitThrowsAt === undefined ? reason : 'cancelled');
   }
 
   const probe = turnProbe(() => {
-    if (slice) slice.ending = pacing();
-    places.yield ??= lastAwait();
+    if (slice) {
+      slice.ending = places.opening ?? pacing();
+      places.yield ??= lastAwait();
+    }
+    places.opening = slice ? undefined : readings.all.at(0) && pacing();
     slice = undefined;
     if (typeof abort === 'object' && 'inFirstTurnFromMs' in abort) {
       if (timeline.now() >= abort.inFirstTurnFromMs) abortNow();
@@ -185,19 +200,30 @@ export async function runWords(
         here(),
       );
     }
-    if (slice.ms > budgetMs) slice.overrun ??= pendingTimer() ?? pacing();
+    if (hasSettled) run.visitedAfterEnd ??= word;
+    if (slice.ms > budgetMs) {
+      const isClockIgnored = readings.all.length === readingsAtLastVisit && run.slices.length > 1;
+      slice.overrun ??= pendingTimer() ?? (isClockIgnored ? readings.guarded : pacing());
+      places.readings ??= introduced(
+        'Your code had last read the clock here:',
+        ...readings.all.slice(-2),
+      );
+    }
+    readingsAtLastVisit = readings.all.length;
     clock.advance(ms);
-    Object.assign(slice, { words: slice.words + 1, ms: slice.ms + ms, lastWordMs: ms });
+    slice.words++;
+    slice.ms += ms;
+    slice.lastWordMs = ms;
     if (bar) {
       bar.note = `(${plural(slice.words, 'word')})`;
       bar.end = timeline.now();
       bar.hasFailed = index === plan.visitThrowsAt;
     }
-    if (index === plan.visitThrowsAt) throw reason;
     if (typeof abort === 'object' && 'afterWord' in abort && abort.afterWord === index) {
       if (abort.microtasks === 0) abortNow();
       else afterMicrotasks(abort.microtasks, abortNow);
     }
+    if (index === plan.visitThrowsAt) throw reason;
   }
 
   async function* source(): AsyncGenerator<string> {
@@ -213,7 +239,7 @@ export async function runWords(
         places.chunk = nextStatement('Your code began on the last chunk here:');
         yield chunk;
         sent += chunk;
-        run.keptWaiting ??= wholeWordsIn(sent).at(run.visited.length);
+        if (/\s/.test(chunk)) run.keptWaiting ??= wholeWordsIn(sent).at(run.visited.length);
         if (run.keptWaiting !== undefined) places.earlyRead ??= lastAwait();
       }
       hasEnded = true;
@@ -234,12 +260,22 @@ export async function runWords(
 
   if (abort === 'before the call') abortNow();
   const firedBefore = timersFired().count;
-  const call = await play(() => forEachWord(source(), visit, { budgetMs, clock, signal }), {
+  const begin = (): Promise<void> => {
+    // Other code also uses a turn that comes before the first word.
+    if (otherWorkMs > 0) probe();
+    const promise = forEachWord(source(), visit, { budgetMs, clock, signal });
+    run.didThrowAtOnce = false;
+    const noteEnd = (): boolean => (hasSettled = true);
+    Promise.resolve(promise).then(noteEnd, noteEnd);
+    return promise;
+  };
+  const call = await play(begin, {
     calls: plan.calls,
     label: picture ? 'your call' : '',
     ifStuck:
+      plan.ifStuck ??
       'Does it settle when the chunks end, and when it stops early? Does a yield sleep for ' +
-      'budgetMs? It needs a turn, not time.',
+        'budgetMs? It needs a turn, not time.',
   });
   expectNoMissingCallback(call);
   places.detachedNow = readings.detached;

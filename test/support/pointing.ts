@@ -187,6 +187,8 @@ export interface Readings {
   all: Where[];
   /** The first call of `now` without its clock. */
   detached?: Where;
+  /** The latest reading, after the condition that led to it. */
+  guarded?: Where;
 }
 
 /** Notes where the answer reads this clock. */
@@ -198,6 +200,7 @@ export function readingsOf(clock: FakeClock): Readings {
     now(this: unknown): number {
       const where = here();
       if (where) readings.all.push(where);
+      readings.guarded = hereAfter('guard');
       if (this !== clock) readings.detached ??= where;
       return now.call(this);
     },

@@ -196,7 +196,8 @@ class Prober {
       /^(While|Do|For)/,
     ].map((type) => {
       const found = surrounding(path, type);
-      return found && this.#lineOf(found);
+      // The source map has no entry for the `if` of an `else if`, but has one for its condition.
+      return found && this.#lineOf(found.type === 'IfStatement' ? found.test : found);
     });
     const site = { line: this.#lineOf(node), variables, guard, loop, within: partOfTry(path) };
     return this.sites.push({ ...site, ...details }) - 1;
