@@ -1,7 +1,8 @@
 import { beforeEach, describe, expect, jest, test } from '@jest/globals';
 import type { Services } from 'katas/14-team-assistant/team-assistant';
 import { workFor } from './scenarios/fake-work';
-import { cancelled, Job, type Run, runJob } from './scenarios/team-assistant';
+import { cancelled, Job, type Run, runJob, runPair } from './scenarios/team-assistant';
+import { listening } from './scenarios/team-assistant-lines';
 import { atOnce, type Plan, type ServicePlan } from './scenarios/team-assistant-plan';
 import {
   expectContractKept,
@@ -23,6 +24,7 @@ import {
   expectNothingLeft,
   expectThat,
   ifItFails,
+  introduced,
   isSameList,
   loadAnswer,
   observe,
@@ -110,7 +112,7 @@ describe('step 1, read and count', () => {
 
   test('counts every line of every document, and saves even if there are none', async () => {
     const texts = [
-      'Ship the build\n\nbuild, ship',
+      'Ship the build\n\nbuild, ship\nbuild, ship',
       '',
       'the build\n',
       'the build\n',
@@ -121,7 +123,7 @@ describe('step 1, read and count', () => {
     resultOf(run.call);
     expectCounts(
       run,
-      new Map(Object.entries({ ship: 2, build: 4, constructor: 1 })),
+      new Map(Object.entries({ ship: 3, build: 5, constructor: 1 })),
       'Does each line of each text go through countLine, into one Map, before the save?',
     );
     for (const none of [[], ['']]) {
@@ -137,14 +139,17 @@ describe('step 1, read and count', () => {
 
   test('★ runs maxReads reads side by side, and no more', async () => {
     for (const maxReads of [3, 2, 4]) {
-      const { call, slots } = await job({ reads: [10, ...linesOf(maxReads + 1, 50)], maxReads });
+      const { call, slots, overflow } = await job({
+        reads: [10, ...linesOf(maxReads + 1, 50)],
+        maxReads,
+      });
 
       resultOf(call);
       const { peak } = slots;
       rule(
         peak <= maxReads,
         `${peak} reads ran at once. A read runs from the moment that it is called.`,
-        slots.overflow,
+        overflow,
       );
       rule(
         peak === maxReads,
@@ -213,7 +218,7 @@ describe('step 1, read and count', () => {
     rule(
       !run.clock.wasDetached,
       'now() was called without its clock, which makes performance.now throw. Write clock.now().',
-      run.slices[0]?.lines.count,
+      run.readings.detached,
     );
   });
 });
@@ -350,17 +355,13 @@ describe('step 4, fine print', () => {
 
     // These two pause in each stage together.
     const plan = { reads: [10], save: 10, notify: 10 };
-    const first = new Job({ ...plan, lines: [linesOf(3, 30)], sliceMs: 20 });
-    const second = new Job({ ...plan, lines: [linesOf(7, 4)] }, 'summary-8');
-    second.timeline.title += ', beside another job';
+    const [first, run] = await runPair(
+      kata.summarize,
+      new Job({ ...plan, lines: [linesOf(3, 30)], sliceMs: 20 }),
+      new Job({ ...plan, lines: [linesOf(7, 4)] }, 'summary-8'),
+    );
 
-    const firstCall = observe(() => first.start(kata.summarize));
-    const run = Object.assign(second, { call: await play(() => second.start(kata.summarize)) });
-
-    for (const [{ id, notices }, call] of [
-      [first, firstCall],
-      [second, run.call],
-    ] as const) {
+    for (const { id, notices, call } of [first, run]) {
       const ids = [resultOf(call, whyShared), ...notices.map((notice) => notice.id)];
       rule(
         isSameList(ids, [id, id]),
@@ -372,6 +373,22 @@ describe('step 4, fine print', () => {
     expectNoLongSlice(run);
     expectNoShortSlice(run);
     expectCounts(run, run.keywords, whyShared);
+
+    // Each of these has a reason of its own, though they share a signal.
+    const failing = new Job({ reads: [30, { ms: 10, fails: diskError }], isDeaf: true });
+    const late = new Job({ reads: [40], deadlineMs: 20, isDeaf: true }, '', failing.controller);
+    const [failed, timedOut] = await runPair(kata.summarize, failing, late);
+
+    rule(
+      failed.call.reason === diskError &&
+        (timedOut.call.reason as Error | undefined)?.name === 'TimeoutError',
+      () =>
+        `One job's read failed, and it ${endingOf(failed.call)}\n` +
+        `The other's deadline passed, and it ${endingOf(timedOut.call)}\n\n` +
+        `Each should fail with its own reason. ${whyShared}`,
+      'shared state',
+    );
+    expectContractKept(timedOut);
   });
 
   test('counts each read, though they all give the same promise', async () => {
@@ -403,7 +420,10 @@ describe('step 4, fine print', () => {
     timeline.title += ', whose reads give one promise';
     const reading = timeline.work('the promise', 10, () => 'ship');
     const signals: AbortSignal[] = [];
-    const read = (_: string, signal: AbortSignal) => {
+    let firstRead: Row | undefined;
+    const read = (name: string, signal: AbortSignal) => {
+      const row = timeline.mark(`read ${name}`);
+      firstRead ??= row;
       signals.push(signal);
       return reading;
     };
@@ -420,7 +440,11 @@ describe('step 4, fine print', () => {
 
     const cause = 'Do you keep reads in a Set or a Map, by their promise?';
     expectFailure(call, cancelled, cause);
-    expectThat(told, `That is whether each read's signal aborted. ${cause}`).toEqual([true, true]);
+    expectThat(
+      told,
+      `That is whether each read's signal aborted. ${cause}`,
+      introduced('read was called here:', firstRead),
+    ).toEqual([true, true]);
   });
 
   test('does each job in full, though their arguments are the same', async () => {
@@ -458,6 +482,7 @@ describe('step 4, fine print', () => {
     rule(
       first.saves.length + second.saves.length === 0,
       'One of the jobs missed the abort, and saved. Does each add a listener of its own? signal.onabort holds only one.',
+      listening(),
     );
     rule(
       resultOf(call).every((end) => end.status === 'rejected' && end.reason === cancelled),
@@ -468,7 +493,7 @@ describe('step 4, fine print', () => {
   test('keeps the contract with other limits, reads and lines', async () => {
     const plans: Plan[] = [
       { reads: [20, 10], maxReads: 8, id: '' },
-      { reads: [10, 40, 20, 10], names: ['todo', '10', '', '__proto__'] },
+      { reads: [atOnce, 40, atOnce, atOnce], names: ['todo', '10', '', '__proto__'] },
       { reads: Array<ServicePlan>(10).fill({ ms: 10, microtasks: 0 }), maxReads: 9, isDeaf: true },
       // Several reads end in one turn, with several waiting.
       { reads: Array<ServicePlan>(6).fill({ ms: 10, microtasks: 0 }), maxReads: 3 },
@@ -483,37 +508,45 @@ describe('step 4, fine print', () => {
   });
 
   test('keeps the contract wherever a failure falls, whatever its value', async () => {
+    const cause = new Error('only the cause');
+    const noFile = Object.assign(new AggregateError([cause], 'no such file', { cause }), {
+      code: 'ENOENT',
+    });
+    // These errors can come from other work, while this job has not been stopped.
+    const gaveUp = Object.assign(new DOMException('the disk gave up', 'AbortError'), { cause });
+    const tooSlow = new DOMException('the disk is slow', 'TimeoutError');
     const plans: Plan[] = [
-      { reads: [{ ms: 0, throws: diskError }] },
+      { reads: [{ ms: 0, throws: 'busy' }] },
       { reads: [{ ms: 0, throws: diskError }, atOnce, atOnce] },
-      { reads: [atOnce, { ms: 0, throws: diskError }], maxReads: 1 },
-      {
-        reads: [30, { ms: 0, throws: diskError }, { ms: 0, throws: new Error('no such file') }],
-        maxReads: 8,
-      },
+      { reads: [atOnce, { ms: 0, throws: undefined }], maxReads: 1 },
+      { reads: [30, { ms: 0, throws: diskError }, { ms: 0, throws: noFile }], maxReads: 8 },
       {
         reads: [{ ms: 20, fails: diskError }, { ms: 10, fails: null }, 30],
         maxReads: 3,
         isDeaf: true,
       },
-      { reads: [atOnce], save: { ms: 0, throws: diskError } },
+      { reads: [30, { ms: 10, fails: gaveUp }] },
+      { reads: [atOnce, { ms: 30, fails: tooSlow }] },
+      { reads: [{ ...atOnce, fails: noFile }] },
+      { reads: [atOnce], save: { ms: 0, throws: 'busy' } },
       { reads: [atOnce], notify: { ms: 0, throws: diskError } },
-      { reads: [atOnce], save: { ms: 40, fails: diskError }, abort: { at: 30 } },
-      { reads: [atOnce], notify: { ms: 40, fails: diskError }, deadlineMs: 35 },
+      { reads: [atOnce], save: { ms: 40, fails: noFile }, abort: { at: 30 } },
+      { reads: [atOnce], save: { ms: 40, fails: gaveUp }, deadlineMs: 35 },
+      { reads: [atOnce], notify: { ms: 40, fails: noFile }, abort: { at: 30 } },
+      { reads: [atOnce], notify: { ms: 40, fails: gaveUp }, deadlineMs: 35 },
+      { abort: 'beforehand', reason: 0 },
       { abort: { at: 5 }, reason: null },
-      // These errors can come from other work, while this job has not been stopped.
-      { reads: [30, { ms: 10, fails: new DOMException('the disk gave up', 'AbortError') }] },
-      { reads: [10, { ms: 30, fails: new DOMException('the disk is slow', 'TimeoutError') }] },
+      { reads: [atOnce], lines: [linesOf(4, 6)], abort: { afterSlice: 1 }, reason: '' },
     ];
     for (const plan of plans) expectContractKept(await job(plan));
 
-    const failure = { ms: 10, fails: undefined };
+    const failure = { ...atOnce, fails: undefined };
     const isKeyword = (word: string) => {
       if (word.length === 5) throw undefined;
       return true;
     };
-    expectContractKept(await job({ reads: [30, failure, 10] }));
-    expectContractKept(await job({ reads: [atOnce], lines: [linesOf(9, 4)], isKeyword }));
+    expectContractKept(await job({ reads: [30, { ms: 10, fails: undefined }, 10] }));
+    expectContractKept(await job({ reads: [atOnce], lines: [linesOf(6, 4)], isKeyword }));
     // The line that throws is the first and the last.
     expectContractKept(await job({ reads: [atOnce], texts: ['notes'], isKeyword }));
     expectContractKept(await job({ reads: [atOnce], save: failure }));
@@ -523,9 +556,12 @@ describe('step 4, fine print', () => {
   test('keeps the contract whenever the abort or the deadline comes', async () => {
     const reads = [10, 30, 10, 20];
     const lines = [linesOf(3, 4), linesOf(4, 4)];
+    const callersTimeout = new DOMException("the caller's own time is up", 'TimeoutError');
     const plans: Plan[] = [
       { reads, deadlineMs: 35, isDeaf: true },
-      { reads, abort: { after: 'read A is called', microtasks: 0 } },
+      // Two stops in one synchronous stretch.
+      { reads, deadlineMs: 5, abort: { after: 'read B is stopped', microtasks: 0 } },
+      { reads, abort: { after: 'read A is called', microtasks: 0 }, reason: callersTimeout },
       { reads, maxReads: 8, abort: { after: 'read B is called', microtasks: 0 } },
       { reads: [atOnce, atOnce], lines, abort: { after: 'the line "aa"', microtasks: 0 } },
       { reads: [atOnce, 10], lines, abort: { afterSlice: 3 }, save: 10 },

@@ -5,11 +5,14 @@ import {
   expectNothingLeft,
   isLate,
   isSameList,
+  mentionOf,
   resultOf,
   rule,
   show,
+  type Where,
 } from '../support';
 import { readAborted, type Run } from './team-assistant';
+import { reordering } from './team-assistant-lines';
 
 /** A call may be in the middle of a yield of several 0 ms timers, each of which takes 1 ms. */
 const longestYieldMs = 4;
@@ -42,7 +45,7 @@ function expectNoticeAfterSave({ notices, id, lines }: Run): void {
       `notify should be called once, with the id from save, ${show(id)}. Its calls were ` +
       `${show(notices.map((notice) => notice.id))}. Once the save has begun, only its own ` +
       'failure may prevent the notice.',
-    lines.get('notify') ?? lines.get('save'),
+    lines.get('notify') ?? mentionOf('notify', 'This line did not call it:') ?? lines.get('save'),
   );
 }
 
@@ -63,7 +66,7 @@ export function expectNoLongSlice({ slices, limits }: Run): void {
       `Slice ${index + 1} began another line after ${slices[index].msBeforeLastLine} ms, and ` +
       `sliceMs is ${limits.sliceMs}. Do you read services.clock between every two lines? Only a ` +
       'real turn ends a slice: a new document does not.',
-    slices[index]?.lines.count,
+    slices[index]?.lines.clock ?? slices[index]?.lines.count,
   );
 }
 
@@ -76,7 +79,7 @@ export function expectNoShortSlice({ slices, limits }: Run): void {
     () =>
       `Slice ${index + 1} used only ${slices[index].ms} of its ${limits.sliceMs} ms. Do you yield ` +
       'only when the time is up, and note the start of the next slice after the yield?',
-    slices[index]?.lines.yield,
+    slices[index]?.lines.clock ?? slices[index]?.lines.yield,
   );
 }
 
@@ -93,23 +96,32 @@ export function expectNoSleep({ slices }: Run): void {
   }
 }
 
-export function expectNothingStartedLate({ lateStarts, stops }: Run): void {
+/** A failure that no running read was told of stopped nothing, so its handler is to blame. */
+function failureHandler({ stops, untold, call }: Run): Where | undefined {
+  return stops[0]?.cause === 'failure' && untold.length > 0 && call.status === 'rejected'
+    ? call
+    : undefined;
+}
+
+export function expectNothingStartedLate(run: Run): void {
+  const { lateStarts, stops } = run;
   rule(
     lateStarts.length === 0,
     () =>
       `After the ${stops[0].cause}, ${lateStarts[0].what} still began. Is there a check just before ` +
       `it, with no await between, and does that check know of the ${stops[0].cause}?`,
-    lateStarts[0]?.where,
+    failureHandler(run) ?? lateStarts[0]?.where,
   );
 }
 
-export function expectReadsTold({ untold, stops, lines }: Run): void {
+export function expectReadsTold(run: Run): void {
+  const { untold, stops, lines } = run;
   rule(
     untold.length === 0,
     () =>
       `After the ${stops[0].cause}, ${untold[0]} ran on with a signal that had not aborted. ` +
       `Rejecting stops nothing. Does the ${stops[0].cause} reach the signal that you pass to read?`,
-    lines.get(untold[0]),
+    failureHandler(run) ?? lines.get(untold[0]),
   );
 }
 
@@ -126,7 +138,7 @@ export function expectFirstReason({ call, stops, endOfWork }: Run): void {
   const [first] = stops;
   // A failure has until the end of its turn to stop the job, so another stop may overtake it.
   const rivals = stops.filter(({ at }) => first.cause === 'failure' && at === first.at);
-  const { cause, reason, at } = rivals.find((stop) => stop.reason === call.reason) ?? first;
+  const { cause, reason, at, where } = rivals.find((stop) => stop.reason === call.reason) ?? first;
   const advice = `The ${cause} came first, at ${at} ms. ${whyNotItsReason(call, cause)}`;
   if (cause === 'deadline') {
     rule(
@@ -136,6 +148,11 @@ export function expectFirstReason({ call, stops, endOfWork }: Run): void {
         `It ${endingOf(call)}\n\n${advice}`,
     );
   } else {
+    rule(
+      call.status !== 'resolved' || cause !== 'failure',
+      () => `The call should fail with ${show(reason)}\nIt ${endingOf(call)}\n\n${advice}`,
+      where,
+    );
     const isUndefined = reason === undefined && call.status === 'rejected';
     expectFailure(
       call,
@@ -190,15 +207,19 @@ export function expectContractKept(run: Run): void {
   rule(
     slots.peak <= limits.maxReads,
     `${slots.peak} reads ran at once, which is more than maxReads.`,
-    slots.overflow,
+    run.overflow,
   );
   rule(
     isSameList(started, names.slice(0, started.length)),
     () =>
       `The names were ${show(names)}, and the reads began as ${show(started)}. Each name is read once, in input order.`,
-    run.lines.get(`read ${started[0]}`),
+    reordering() ?? run.lines.get(`read ${started[0]}`),
   );
-  rule(run.isInputIntact(), 'The array of names was changed. It belongs to the caller.');
+  rule(
+    run.isInputIntact(),
+    'The array of names was changed. It belongs to the caller.',
+    run.changes.where,
+  );
   expectSlotsFilled(run);
   expectNoLongSlice(run);
 

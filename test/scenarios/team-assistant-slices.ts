@@ -1,14 +1,17 @@
 import { performance } from 'node:perf_hooks';
 import {
   afterThisTurn,
+  isProbed,
   lastAwait,
   lastResumed,
   outerLine,
+  type Readings,
   type Row,
   type Timeline,
   timersFired,
   type Where,
 } from '../support';
+import { lastReadings } from './team-assistant-lines';
 
 export interface Slice {
   ms: number;
@@ -17,8 +20,8 @@ export interface Slice {
   endsDocument: boolean;
   /** The answer's timers that had fired when it began. */
   timers: ReturnType<typeof timersFired>;
-  /** The await before its first line, the await before its last, and the line that counted that. */
-  lines: Partial<Record<'yield' | 'await' | 'count', Where>>;
+  /** The await before its first line. For its last: the await and the readings before, and the count. */
+  lines: Partial<Record<'yield' | 'await' | 'clock' | 'count', Where>>;
 }
 
 interface SliceEvents {
@@ -36,6 +39,7 @@ export class SliceRecorder {
 
   constructor(
     private readonly timeline: Timeline,
+    private readonly readings: Readings,
     private readonly events: SliceEvents,
   ) {}
 
@@ -50,8 +54,11 @@ export class SliceRecorder {
     const { slice, row } = (this.#current ??= this.#begin());
     slice.msBeforeLastLine = slice.ms;
     slice.ms += ms;
-    slice.lines.await = lastAwait();
-    slice.lines.count = outerLine('The lines were counted from here:');
+    if (isProbed()) {
+      slice.lines.await = lastAwait();
+      slice.lines.clock = lastReadings(this.readings);
+      slice.lines.count = outerLine('The lines were counted from here:');
+    }
     slice.endsDocument ||= endsDocument;
     passTime();
     this.#timersFired = timersFired().count;

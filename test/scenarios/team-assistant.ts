@@ -5,6 +5,7 @@ import {
   afterMicrotasks,
   afterThisTurn,
   atMoment,
+  Changes,
   FakeClock,
   here,
   introduced,
@@ -12,9 +13,12 @@ import {
   lastResumed,
   lend,
   newCaller,
+  observe,
   play,
   type Played,
   promiseForAnswer,
+  type Readings,
+  readingsOf,
   show,
   Slots,
   type Timeline,
@@ -22,6 +26,7 @@ import {
 } from '../support';
 import { toWork } from './fake-work';
 import { PlanTimeline } from './plan-timeline';
+import { afterLastCheck, overLimit } from './team-assistant-lines';
 import {
   atOnce,
   documentsOf,
@@ -40,11 +45,13 @@ interface Stop {
   cause: 'abort' | 'deadline' | 'failure';
   reason?: unknown;
   at: number;
+  /** The line that called the service that failed. */
+  where?: Where;
 }
 
 export type Run = Job & { call: Played<string> };
 
-export const cancelled = new Error('the user cancelled');
+export const cancelled = new Error('the user cancelled', { cause: new Error('Ctrl-C') });
 
 export const readAborted = Object.assign(new Error('the read was aborted'), { name: 'AbortError' });
 
@@ -55,14 +62,19 @@ export class Job {
   readonly given: string[];
   readonly isInputIntact: () => boolean;
   readonly limits: Limits;
-  readonly controller = newCaller();
+  readonly changes = new Changes();
   readonly clock = new FakeClock();
+  /** The timeline's own readings are not among the answer's. */
+  readonly #now = this.clock.now.bind(this.clock);
+  readonly readings: Readings = readingsOf(this.clock);
   readonly timeline: Timeline;
   /** What the documents hold, unless the plan has `texts`. */
   readonly keywords: Counts = new Map();
 
   readonly started: string[] = [];
   readonly slots: Slots;
+  /** The lines behind the first read that was one too many. */
+  overflow: Where | undefined;
   hasCountedEarly = false;
   readonly slices: Slice[];
   readonly saves: unknown[] = [];
@@ -98,6 +110,7 @@ export class Job {
   constructor(
     readonly plan: Plan,
     readonly id: string = plan.id ?? 'summary-7',
+    readonly controller: AbortController = newCaller(),
   ) {
     this.limits = limitsOf(plan);
     this.names = namesOf(plan);
@@ -111,16 +124,11 @@ export class Job {
         this.keywords.set(line.word, 1);
       }
     }
-    this.timeline = new PlanTimeline(
-      () => titleOf(plan),
-      () => this.clock.now(),
-    );
+    this.timeline = new PlanTimeline(() => titleOf(plan), this.#now);
     this.slots = new Slots(this.timeline, this.limits.maxReads, () => this.#waiting());
-    this.#recorder = new SliceRecorder(this.timeline, {
+    this.#recorder = new SliceRecorder(this.timeline, this.readings, {
       onBegin: () => {
-        if (this.#isStopTurnOver) {
-          this.lateStarts.push({ what: 'a slice of counting', where: lastResumed() });
-        }
+        if (this.#isStopTurnOver) this.#noteLateStart('a slice of counting', lastResumed());
       },
       onEnd: (number) => this.#afterSlice(number),
     });
@@ -141,7 +149,12 @@ export class Job {
       setTimeout(() => this.#endTurnOfStop(), deadlineMs + 1);
     }
     this.#announce('the call');
-    return answer(this.given, this.services, this.limits, this.controller.signal);
+    return answer(
+      this.changes.watch(this.given),
+      this.services,
+      this.limits,
+      this.controller.signal,
+    );
   }
 
   #waiting(): string[] {
@@ -152,15 +165,16 @@ export class Job {
     const signal = given instanceof AbortSignal ? given : undefined;
     const index = this.names.indexOf(name);
     const label = `read ${index < 0 ? show(name) : name}`;
-    this.#begin(label);
+    this.#begin(label, signal);
     this.started.push(name);
     this.#running.set(label, signal);
     this.slots.take();
+    if (this.slots.running > this.limits.maxReads) this.overflow ??= overLimit();
 
     const work = this.plan.reads?.[index] ?? 10;
     return this.#perform(label, work, this.plan.isDeaf ? undefined : signal, (failures) => {
       this.#running.delete(label);
-      for (const reason of failures) this.#noteFailure(reason);
+      for (const reason of failures) this.#noteFailure(reason, this.lines.get(label));
       // With no read waiting, no slot can stand idle, so there is no need to look after this turn.
       if (this.#waiting().length > 0) this.slots.free();
       else this.slots.running--;
@@ -259,6 +273,7 @@ export class Job {
         end([]);
         row.note = 'stopped';
         reject(readAborted);
+        this.#announce(`${label} is stopped`);
       };
       if (signal?.aborted) giveUp();
       else if (work === atOnce) finish();
@@ -267,9 +282,16 @@ export class Job {
     });
   }
 
-  #begin(what: string): void {
-    if (!this.controller.signal.aborted && !this.#isStopTurnOver) return;
-    this.lateStarts.push({ what, where: introduced('It began here:', here()) });
+  #begin(what: string, signal?: AbortSignal): void {
+    // A read's own signal shows that the news of a deadline or a failure has arrived.
+    const isToldToStop = this.stops.length > 0 && signal?.aborted;
+    if (this.controller.signal.aborted || this.#isStopTurnOver || isToldToStop) {
+      this.#noteLateStart(what, introduced('It began here:', here()));
+    }
+  }
+
+  #noteLateStart(what: string, start: Where | undefined): void {
+    this.lateStarts.push({ what, where: afterLastCheck(start, this.stops[0]?.cause) });
   }
 
   #announce(event: string): void {
@@ -292,13 +314,13 @@ export class Job {
     this.#noteStop('deadline');
   }
 
-  #noteFailure(reason: unknown): void {
-    this.#noteStop('failure', reason);
+  #noteFailure(reason: unknown, where?: Where): void {
+    this.#noteStop('failure', reason, where);
     this.#endTurnOfStop();
   }
 
-  #noteStop(cause: Stop['cause'], reason?: unknown): void {
-    if (this.saves.length === 0) this.stops.push({ cause, reason, at: this.timeline.now() });
+  #noteStop(cause: Stop['cause'], reason?: unknown, where?: Where): void {
+    if (this.saves.length === 0) this.stops.push({ cause, reason, where, at: this.timeline.now() });
   }
 
   /** News of a stop may take some microtasks to spread, but no more than the rest of its turn. */
@@ -318,4 +340,13 @@ export async function runJob(answer: typeof summarize, plan: Plan): Promise<Run>
   });
   expectNoMissingCallback(call);
   return Object.assign(job, { call });
+}
+
+/** Runs two jobs that overlap. The second must be the later to end. */
+export async function runPair(answer: typeof summarize, first: Job, second: Job): Promise<Run[]> {
+  const sharing = first.controller === second.controller ? ' on the same signal' : '';
+  for (const { timeline } of [first, second]) timeline.title += `, beside another job${sharing}`;
+  const firstCall = observe(() => first.start(answer));
+  const call = await play(() => second.start(answer));
+  return [Object.assign(first, { call: firstCall }), Object.assign(second, { call })];
 }
