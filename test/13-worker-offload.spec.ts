@@ -34,7 +34,9 @@ import {
 
 const kata = loadAnswer<typeof import('katas/13-worker-offload/worker-offload')>();
 
-const userLeft = new Error('the user left', { cause: new Error('the tab was closed') });
+const userLeft = Object.assign(new Error('the user left', { cause: 'the tab was closed' }), {
+  name: 'AbortError',
+});
 /** It has the fields of a failure, of an envelope and of a promise. */
 const likeAFailure = {
   ok: false,

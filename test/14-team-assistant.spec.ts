@@ -343,7 +343,7 @@ describe('step 4, fine print', () => {
         () => `The job that was not aborted ${endingOf(call)}\n\n${whyShared}`,
         'shared state',
       );
-      expectCounts(Object.assign(other, { call }), other.keywords, whyShared);
+      expectCounts(Object.assign(other, { call }), other.keywords, whyShared, 'shared state');
       rule(
         isSameList(stopped.started, [...'ABC']),
         () =>
@@ -353,11 +353,11 @@ describe('step 4, fine print', () => {
       rule(!other.slots.idle, `A read waited, though its job had a free slot. ${whyShared}`);
     }
 
-    // These two pause in each stage together.
-    const plan = { reads: [10], save: 10, notify: 10 };
+    // These two pause in each stage together, and take turns to count.
+    const plan = { reads: [atOnce, { ms: 10, microtasks: 0 }], save: 10, notify: 10 };
     const [first, run] = await runPair(
       kata.summarize,
-      new Job({ ...plan, lines: [linesOf(3, 30)], sliceMs: 20 }),
+      new Job({ ...plan, lines: [[30, 30], [30]], sliceMs: 20 }),
       new Job({ ...plan, lines: [linesOf(7, 4)] }, 'summary-8'),
     );
 
@@ -372,7 +372,7 @@ describe('step 4, fine print', () => {
     }
     expectNoLongSlice(run);
     expectNoShortSlice(run);
-    expectCounts(run, run.keywords, whyShared);
+    for (const each of [run, first]) expectCounts(each, each.keywords, whyShared, 'shared state');
 
     // Each of these has a reason of its own, though they share a signal.
     const failing = new Job({ reads: [30, { ms: 10, fails: diskError }], isDeaf: true });
@@ -463,14 +463,16 @@ describe('step 4, fine print', () => {
   });
 
   test('stops two jobs that share a signal', async () => {
-    const finished = new Job({ reads: [atOnce] });
+    const others = [new Job({ reads: [atOnce] }), new Job({ reads: [atOnce], save: 20 })];
     const first = new Job({ reads: [20], abort: { at: 15 } });
     const second = new Job({ reads: [20] });
     second.timeline.title += ', after another job with the same signal, which aborts at 15 ms';
 
-    // A third job is over by then, and its tidying up must not deafen the others.
+    // By then a third job is over, and a fourth is saving. Neither may deafen these two.
     const { signal } = first.controller;
-    observe(() => kata.summarize(finished.given, finished.services, finished.limits, signal));
+    for (const { given, services, limits } of others) {
+      observe(() => kata.summarize(given, services, limits, signal));
+    }
 
     const call = await play(() =>
       Promise.allSettled([
@@ -528,8 +530,8 @@ describe('step 4, fine print', () => {
       { reads: [30, { ms: 10, fails: gaveUp }] },
       { reads: [atOnce, { ms: 30, fails: tooSlow }] },
       { reads: [{ ...atOnce, fails: noFile }] },
-      { reads: [atOnce], save: { ms: 0, throws: 'busy' } },
-      { reads: [atOnce], notify: { ms: 0, throws: diskError } },
+      { reads: [atOnce], save: { ms: 0, throws: undefined } },
+      { reads: [atOnce], notify: { ms: 0, throws: 'busy' } },
       { reads: [atOnce], save: { ms: 40, fails: noFile }, abort: { at: 30 } },
       { reads: [atOnce], save: { ms: 40, fails: gaveUp }, deadlineMs: 35 },
       { reads: [atOnce], notify: { ms: 40, fails: noFile }, abort: { at: 30 } },
@@ -542,13 +544,17 @@ describe('step 4, fine print', () => {
 
     const failure = { ...atOnce, fails: undefined };
     const isKeyword = (word: string) => {
+      if (word === 'index') throw gaveUp;
       if (word.length === 5) throw undefined;
       return true;
     };
     expectContractKept(await job({ reads: [30, { ms: 10, fails: undefined }, 10] }));
-    expectContractKept(await job({ reads: [atOnce], lines: [linesOf(6, 4)], isKeyword }));
+    // The fifth of nine lines is in the second slice, from either end.
+    expectContractKept(await job({ reads: [atOnce], lines: [linesOf(9, 4)], isKeyword }));
     // The line that throws is the first and the last.
-    expectContractKept(await job({ reads: [atOnce], texts: ['notes'], isKeyword }));
+    for (const text of ['notes', 'index']) {
+      expectContractKept(await job({ reads: [atOnce], texts: [text], isKeyword }));
+    }
     expectContractKept(await job({ reads: [atOnce], save: failure }));
     expectContractKept(await job({ reads: [atOnce], notify: failure }));
   });
@@ -556,13 +562,19 @@ describe('step 4, fine print', () => {
   test('keeps the contract whenever the abort or the deadline comes', async () => {
     const reads = [10, 30, 10, 20];
     const lines = [linesOf(3, 4), linesOf(4, 4)];
+    const plainAbort = new DOMException('the caller gave no reason', 'AbortError');
     const callersTimeout = new DOMException("the caller's own time is up", 'TimeoutError');
     const plans: Plan[] = [
       { reads, deadlineMs: 35, isDeaf: true },
       // Two stops in one synchronous stretch.
       { reads, deadlineMs: 5, abort: { after: 'read B is stopped', microtasks: 0 } },
       { reads, abort: { after: 'read A is called', microtasks: 0 }, reason: callersTimeout },
-      { reads, maxReads: 8, abort: { after: 'read B is called', microtasks: 0 } },
+      {
+        reads,
+        maxReads: 8,
+        abort: { after: 'read B is called', microtasks: 0 },
+        reason: plainAbort,
+      },
       { reads: [atOnce, atOnce], lines, abort: { after: 'the line "aa"', microtasks: 0 } },
       { reads: [atOnce, 10], lines, abort: { afterSlice: 3 }, save: 10 },
       { reads: [atOnce], abort: { after: 'save is called', microtasks: 0 }, save: 10 },

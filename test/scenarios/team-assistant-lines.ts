@@ -3,13 +3,12 @@ import {
   here,
   hereAfter,
   introduced,
+  lastCheck,
   lastRunOf,
   mentionOf,
   type Readings,
   type Where,
 } from '../support';
-
-const checks = ['throwIfAborted', 'aborted'];
 
 /** Inside a read that is one too many. */
 export function overLimit(): Where | undefined {
@@ -25,13 +24,12 @@ export function overLimit(): Where | undefined {
 
 /** For work that began after a stop, at `start`. */
 export function afterLastCheck(start: Where | undefined, cause: string): Where | undefined {
-  const check = lastRunOf(checks);
+  const { check, caller } = lastCheck();
   if (!check) return start;
   // A check that misses only the deadline may have been handed the wrong signal.
-  const caller = cause === 'deadline' && lastRunOf(checks, '', 'caller');
-  return caller
-    ? introduced('This line led to the last check of a signal, below:', caller, check)
-    : introduced('Your code last checked a signal, and then went on, here:', check, start);
+  return caller && cause === 'deadline'
+    ? introduced('This line led to the last check for a stop, below:', caller, check)
+    : introduced('Your code ran this check, and later went on at the line below:', check, start);
 }
 
 /** One of the last two readings is usually the test, and the other the start of the slice. */

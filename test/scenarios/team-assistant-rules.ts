@@ -17,7 +17,12 @@ import { reordering } from './team-assistant-lines';
 /** A call may be in the middle of a yield of several 0 ms timers, each of which takes 1 ms. */
 const longestYieldMs = 4;
 
-export function expectCounts(run: Run, wanted: Map<string, number>, likelyCause: string): void {
+export function expectCounts(
+  run: Run,
+  wanted: Map<string, number>,
+  likelyCause: string,
+  where?: Where,
+): void {
   rule(
     run.saves.length === 1,
     `save should be called once, not ${run.saves.length} times.`,
@@ -29,7 +34,7 @@ export function expectCounts(run: Run, wanted: Map<string, number>, likelyCause:
       saved.size === wanted.size &&
       [...wanted].every(([word, count]) => saved.get(word) === count),
     () => `save should get ${show(wanted)}\nIt got ${show(saved)}\n\n${likelyCause}`,
-    run.slices.at(-1)?.lines.count ?? run.lines.get('save'),
+    where ?? run.slices.at(-1)?.lines.count ?? run.lines.get('save'),
   );
 }
 
@@ -96,11 +101,11 @@ export function expectNoSleep({ slices }: Run): void {
   }
 }
 
-/** A failure that no running read was told of stopped nothing, so its handler is to blame. */
-function failureHandler({ stops, untold, call }: Run): Where | undefined {
-  return stops[0]?.cause === 'failure' && untold.length > 0 && call.status === 'rejected'
-    ? call
-    : undefined;
+/** A failure may have been lost, or have ended the call while no running read was told of it. */
+function failureHandler({ stops: [first], untold, call }: Run): Where | undefined {
+  if (first?.cause !== 'failure') return undefined;
+  if (call.status === 'resolved') return first.where;
+  return untold.length > 0 ? call : undefined;
 }
 
 export function expectNothingStartedLate(run: Run): void {

@@ -41,6 +41,7 @@ export {
   introduced,
   isProbed,
   lastAwait,
+  lastCheck,
   lastLineOf,
   lastResumed,
   lastRunOf,

@@ -34,17 +34,35 @@ export function lastLineOf(place: Where): Where | undefined {
   return lineAt('', attempt().tracing?.spotOf(place).lines.at(-1));
 }
 
-/** Of the lines that name one of these, the one that ran last or, with a link, what led to that. */
-export function lastRunOf(names: string[], lead: string = '', link?: Link): Where | undefined {
+/** Of the lines that name one of these, the one that ran last. */
+export function lastRunOf(names: string[], lead: string = ''): Where | undefined {
+  return lineAt(
+    lead,
+    lastToRun(names.flatMap((name) => attempt().tracing?.mentionsOf(name) ?? [])),
+  );
+}
+
+/**
+ * The last check for a stop: a look at a signal, or an `if` that guards a throw. With it comes the
+ * line that called its function, unless that was a mere helper, whose caller is then the check.
+ */
+export function lastCheck(): { check?: Where; caller?: Where } {
   const { tracing } = attempt();
-  if (!tracing?.recorder.isOn) return undefined;
-  const lines = names.flatMap((name) => tracing.mentionsOf(name));
-  const last = tracing.recorder.steps.findLast(
+  if (!tracing) return {};
+  const looks = ['throwIfAborted', 'aborted'].flatMap((name) => tracing.mentionsOf(name));
+  const line = lastToRun([...looks, ...tracing.guardsOfThrows()]);
+  const visit = line ? tracing.history.visitOf(line) : undefined;
+  const caller = lineAt('', visit && tracing.history.follow('caller', visit));
+  const isHelper =
+    visit?.frame.start.role !== 'async function' &&
+    !tracing.recorder.stack.some((frame) => frame === visit?.frame);
+  return caller && isHelper ? { check: caller } : { check: lineAt('', line), caller };
+}
+
+function lastToRun(lines: number[]): number | undefined {
+  return attempt().tracing?.recorder.steps.findLast(
     ({ kind, line = 0 }) => /statement|call/.test(kind) && lines.includes(line),
   )?.line;
-  if (!link || !last) return lineAt(lead, last);
-  const visit = tracing.history.visitOf(last);
-  return lineAt(lead, visit && tracing.history.follow(link, visit));
 }
 
 /** Does something, such as an abort, and gives the first and last lines that the answer ran in it. */

@@ -1,6 +1,6 @@
 // Turns a moment of a traced run into the lines that a teacher would point at.
 import { viewLimits } from '../limits';
-import { History, type Link } from './history';
+import { History, type Link, type Place } from './history';
 import type { Probed, Site } from './probes';
 import type { Frame, Listener, Recorder } from './recorder';
 import type { Slip } from './slips';
@@ -36,7 +36,7 @@ export class Pointer implements Listener {
   #first: Site | undefined;
   #last: Site | undefined;
   #resultReads: string[] = [];
-  #lastCatch: Site | undefined;
+  #lastCatch: Place | undefined;
   #lastAwait: Site | undefined;
 
   constructor(
@@ -47,10 +47,11 @@ export class Pointer implements Listener {
     this.history = new History(probed.sites, () => recorder().stack);
   }
 
-  onProbe(kind: Step['kind'], { site, start }: Frame): void {
+  onProbe(kind: Step['kind'], frame: Frame): void {
+    const { site, start } = frame;
     if (start.name === 'top level') return;
     if (kind === 'statement') this.#first ??= site;
-    if (site.role === 'catch') this.#lastCatch = site;
+    if (site.role === 'catch') this.#lastCatch = { frame, site };
     if (kind === 'pause' && site.role !== 'yield') this.#lastAwait = site;
     this.#last = site;
     // What a plain callback returns is seldom the result of anything.
@@ -93,10 +94,11 @@ export class Pointer implements Listener {
   settling(): Spot {
     const last = this.#last?.line;
     if (this.#lastCatch) {
-      return this.#spot('Your code caught an error, and ended, here:', [
-        this.#lastCatch.line,
-        last,
-      ]);
+      const { frame, site } = this.#lastCatch;
+      // Other calls may run between a throw from the catch and the settling.
+      const isOutermost = this.recorder().calls[frame.index].parent === undefined;
+      const end = isOutermost && frame.exit.role === 'throw' ? frame.exit.line : last;
+      return this.#spot('Your code caught an error, and ended, here:', [site.line, end]);
     }
     const writer = this.history.writerOf(this.#resultReads);
     return writer

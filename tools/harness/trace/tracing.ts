@@ -115,6 +115,13 @@ export class Tracing {
     return this.options.probed.sites.some((site) => site.line === line && site.role === 'catch');
   }
 
+  /** The lines of the conditions under which the code throws. */
+  guardsOfThrows(): number[] {
+    return this.options.probed.sites.flatMap(
+      ({ role, guard }) => (role === 'throw' && guard) || [],
+    );
+  }
+
   get history(): History {
     return this.#pointer.history;
   }
