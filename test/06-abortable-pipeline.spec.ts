@@ -296,7 +296,8 @@ describe('step 4, fine print', () => {
       const cause = `A reason can be anything. This one is ${show(run.signal.reason)}. Test signal.aborted, and throw signal.reason as it is.`;
       expectNothingStartedLate(run, cause);
       expectRightEnding(run, cause);
-      expectContractKept(run);
+      expectClosedOnce(run);
+      expectSignalPassedDown(run);
     }
   });
 
