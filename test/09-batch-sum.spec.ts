@@ -11,7 +11,7 @@ import {
   runSum,
 } from './scenarios/batch-sum';
 import { expectCallsKeptApart, whyShared } from './scenarios/batch-sum-overlap';
-import { oddFailures, oddValues } from './scenarios/odd-values';
+import { oddFailures } from './scenarios/odd-values';
 import { expectYieldsTidied, whatIsNoTurn, whyNoTurn } from './scenarios/turns';
 import {
   allOrders,
@@ -19,6 +19,7 @@ import {
   expectFailure,
   expectNothingLeft,
   expectThat,
+  falsyValues,
   isProbed,
   lastAwait,
   loadAnswer,
@@ -305,8 +306,11 @@ describe('step 3, fine print', () => {
 
   test('takes any item, value or failure as it is, falsy ones too', async () => {
     const document = { words: 3 };
-    const items = [...oddValues, document, document, ['nested'], Promise.resolve('an item')];
-    expectContractKept(await sum(items, 4, { weigh: () => 1 }));
+    const lookalikes = [{ done: true }, parseError, () => 'called', Promise.resolve('an item')];
+    // Short lists, so that a failure can show them whole.
+    for (const items of [falsyValues, [document, document, ['nested']], lookalikes]) {
+      expectContractKept(await sum<unknown>(items, 2, { weigh: () => 1 }));
+    }
     expectContractKept(await sum([0, 0, -3, 0.25, 2 ** 40], 2));
     expectContractKept(await sum([2 ** -30, 2 ** 20 + 1 + 2 ** -10], 2));
     for (const odd of [NaN, Infinity]) expectContractKept(await sum([1, odd, 2], 2));

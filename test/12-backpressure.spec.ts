@@ -479,8 +479,11 @@ describe('step 3, fine print', () => {
       ...[...oddFailures, full].map((fails) => ({ ms: 0, fails })),
       ...[undefined, 0, full].map((throws) => ({ ms: 0, throws })),
     ];
-    // First each has to wait, and then each finds a slot.
-    expectContractKept(await queue({ maxRunning: 1, maxWaiting: plans.length }, [10, ...plans]));
+    // First each has to wait, a few to a queue so that a failure stays small. Then each finds a slot.
+    for (let start = 0; start < plans.length; start += 7) {
+      const line = [10, ...plans.slice(start, start + 7), 0];
+      expectContractKept(await queue({ maxRunning: 1, maxWaiting: 8 }, line));
+    }
     expectContractKept(await queue({ maxRunning: plans.length, maxWaiting: 0 }, plans));
   });
 

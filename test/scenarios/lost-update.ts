@@ -17,6 +17,7 @@ import {
   show,
   Slots,
   Timeline,
+  unrecorded,
   type Where,
 } from '../support';
 import {
@@ -94,7 +95,7 @@ export async function runTasks(queue: KeyedQueue, plans: readonly Plan[]): Promi
     isInspectionDue = false;
     // Caught, so that an unwritten `size` fails only the specs that ask about it.
     try {
-      const { size } = queue;
+      const size = unrecorded(() => queue.size);
       if (size !== lines.size) {
         const seen = `At ${timeline.now()} ms size should be ${lines.size}. It is ${show(size)}.`;
         const removal =

@@ -53,6 +53,7 @@ export {
   type Readings,
   readingsOf,
   tell,
+  unrecorded,
 } from './pointing';
 export { atMoment, type Moment, type Schedule, schedules, type Thing } from './scheduler';
 export { Slots } from './slots';

@@ -98,6 +98,18 @@ export function isProbed(): boolean {
   return attempt().tracing !== undefined;
 }
 
+/** Runs a getter of the answer's that only the spec wants, so that no failure points into it. */
+export function unrecorded<T>(read: () => T): T {
+  const recorder = attempt().tracing?.recorder;
+  if (!recorder?.isOn) return read();
+  recorder.isOn = false;
+  try {
+    return read();
+  } finally {
+    recorder.isOn = true;
+  }
+}
+
 /** An event for the trace, too small to have a row on the timeline. */
 export function tell(words: () => string): void {
   attempt().onEvent?.(words());
