@@ -88,7 +88,7 @@ export function namesWrittenBy(node: AnyNode): string[] {
   }
   const isChange =
     node.type === 'CallExpression' &&
-    /^(push|pop|shift|unshift|splice|sort|reverse|set|add|delete)$/.test(
+    /^(push|pop|shift|unshift|splice|sort|reverse|set|add|delete|clear)$/.test(
       lastNameOf(node.callee) ?? '',
     );
   const target = isChange
