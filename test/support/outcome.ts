@@ -15,6 +15,7 @@ export interface Outcome<T> {
 export function observe<T>(call: () => T | PromiseLike<T>, label?: string): Outcome<T> {
   const outcome: Outcome<T> = { status: 'pending' };
   const [timeline, { tracing }] = [currentTimeline(), attempt()];
+  tracing?.watches();
   const settle = (ending: Outcome<T>): void => {
     Object.assign(outcome, ending, { at: timeline?.now() });
     if (label) timeline?.mark(label, ending.status);

@@ -76,7 +76,7 @@ export async function play<T>(
       typeof ifStuck === 'function'
         ? ifStuck()
         : { message: `${seen} ${ifStuck}`, where: undefined };
-    stop(message, where);
+    stop(message, where ?? 'the hold-up');
   }
   const { openPortOrigin } = attempt().threads;
   if (openPortOrigin && !played.leftover) {

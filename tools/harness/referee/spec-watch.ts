@@ -55,7 +55,7 @@ export function watchSpec(attempt: Attempt, onLook?: () => void): SpecWatch {
     activity = attempt.activity;
     if (quietLooks === looksAtRest) {
       attempt.badEnding ??= 'stalled';
-      giveUp(Object.assign(new Fault(stalled), { where: attempt.tracing?.here() }));
+      giveUp(Object.assign(new Fault(stalled), { where: 'the hold-up' }));
     }
   }, lookEveryMs);
 

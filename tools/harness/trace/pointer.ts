@@ -38,6 +38,11 @@ export class Pointer implements Listener {
   #resultReads: string[] = [];
   #lastCatch: Place | undefined;
   #lastAwait: Site | undefined;
+  /** The last call of `resolve` or `reject`, if no async function has run since. */
+  #lastSettle: Place | undefined;
+  /** The last condition over such a call, if it kept that call from running. */
+  #heldBack: number | undefined;
+  readonly #settleGuards: Set<number | undefined>;
 
   constructor(
     private readonly probed: Probed,
@@ -45,6 +50,8 @@ export class Pointer implements Listener {
     private readonly unit: () => string | undefined,
   ) {
     this.history = new History(probed.sites, () => recorder().stack);
+    const settles = probed.sites.filter(({ role }) => role === 'settle');
+    this.#settleGuards = new Set(settles.map(({ guard }) => guard));
   }
 
   onProbe(kind: Step['kind'], frame: Frame): void {
@@ -53,6 +60,12 @@ export class Pointer implements Listener {
     if (kind === 'statement') this.#first ??= site;
     if (site.role === 'catch') this.#lastCatch = { frame, site };
     if (kind === 'pause' && site.role !== 'yield') this.#lastAwait = site;
+    if (start.role === 'async function') this.#lastSettle = undefined;
+    if (kind === 'statement' && site.role === 'settle') {
+      [this.#lastSettle, this.#heldBack] = [{ frame, site }, undefined];
+    } else if (kind === 'statement' && site.act === 'check' && this.#settleGuards.has(site.line)) {
+      this.#heldBack = site.line;
+    }
     this.#last = site;
     // What a plain callback returns is seldom the result of anything.
     this.#resultReads = (start.role === 'async function' && site.reads) || [];
@@ -78,6 +91,17 @@ export class Pointer implements Listener {
       : this.#spot('Your code had last run here:', [this.#last?.line]);
   }
 
+  /** For a call that will never settle. */
+  stuck(): Spot {
+    const here = this.here();
+    if (!this.#heldBack) return here;
+    const lead =
+      'This condition kept a promise from settling, and your code stopped at the line below:';
+    return here.lines[0] === this.#heldBack
+      ? this.#spot('This condition kept a promise from settling:', [this.#heldBack])
+      : this.#spot(lead, [this.#heldBack, here.lines[0]]);
+  }
+
   /** The line that is running, after the one that the first of these links to lead anywhere does. */
   hereAfter(links: readonly Link[]): Spot {
     const frame = this.recorder().stack.at(-1);
@@ -93,6 +117,13 @@ export class Pointer implements Listener {
   /** For a call that has just settled: where its value was made, or else where it ended. */
   settling(): Spot {
     const last = this.#last?.line;
+    if (this.#lastSettle) {
+      const { frame, site } = this.#lastSettle;
+      return (
+        this.#after(['guard', 'value'], frame, site) ??
+        this.#spot('Your code last settled a promise here:', [site.line])
+      );
+    }
     if (this.#lastCatch) {
       const { frame, site } = this.#lastCatch;
       // Other calls may run between a throw from the catch and the settling.

@@ -13,6 +13,8 @@ import { guardCall, Insertions } from '../referee/guard-calls';
 import {
   type Act,
   actOf,
+  type Ending,
+  endingOf,
   type FunctionNode,
   isFunction,
   isGenerated,
@@ -46,7 +48,8 @@ export interface Site {
   act?: Act;
   /** The part of a try statement that it is in, within its own function. */
   within?: 'try' | 'catch' | 'finally';
-  role?: 'top level' | 'async function' | 'yield' | 'catch' | 'throw' | 'result dropped';
+  role?:
+    'top level' | 'async function' | 'yield' | 'for await' | 'catch' | 'result dropped' | Ending;
 }
 
 export interface Probed {
@@ -154,7 +157,7 @@ class Prober {
     if (node.type === 'ReturnStatement' && node.argument) this.#returning(node.argument, path);
     if (node.type === 'ForOfStatement' && node.await) {
       // This loop awaits before each round, and once more as it is left.
-      const probe = this.#probe('pauses', node, path);
+      const probe = this.#probe('pauses', node, path, { role: 'for await' });
       this.edits.wrap(node.right, `${probe},(`, '))');
       this.edits.wrap(node.body, '{__probe.resumes(__call);try{', `}finally{${probe})}}`);
     }
@@ -166,12 +169,7 @@ class Prober {
     const isSilent =
       silentStatements.test(node.type) || 'directive' in node || parent.type === 'LabeledStatement';
     if (isSilent || !(isInList || isBranch)) return;
-    const role =
-      parent.type === 'Program'
-        ? 'top level'
-        : node.type === 'ThrowStatement'
-          ? 'throw'
-          : undefined;
+    const role = parent.type === 'Program' ? 'top level' : endingOf(node);
     const [writes, uses] = [namesWrittenBy(node), namesUsedBy(node)];
     const details = { writes, uses, act: actOf(node), role } as const;
     const probe = `${this.#probe('statement', node, path.slice(0, -1), details)});`;

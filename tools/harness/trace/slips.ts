@@ -30,10 +30,12 @@ export class Slips implements Listener {
   readonly #forEachCalls = new Set<Frame>();
   readonly #returnedFromTry: { promise: Promise<unknown>; line: number }[] = [];
   readonly #droppedThens = new Map<object, Site>();
+  /** Code that settles a promise by hand drops others on purpose. */
+  #settlesByHand = false;
 
   onProbe(kind: Step['kind'], frame: Frame, value?: unknown): void {
     const { site, start, ending, exit } = frame;
-    const why = kind === 'pause' && site.role !== 'yield' && whyNoPromise(site, value);
+    const why = kind === 'pause' && site.role === undefined && whyNoPromise(site, value);
     if (why) {
       this.#seen[0] ??= {
         sentence: `This awaits something that is no promise: ${why}.`,
@@ -53,6 +55,7 @@ export class Slips implements Listener {
   }
 
   onPromise(promise: object, { site }: Frame): void {
+    this.#settlesByHand ||= site.name === 'Promise';
     if (site.role === 'result dropped' && /^(then|finally)$/.test(site.name ?? '')) {
       this.#droppedThens.set(promise, site);
     }
@@ -60,6 +63,7 @@ export class Slips implements Listener {
 
   /** The work that is still under way as the call resolves, if a slip let go of it. */
   abandoned(): Slip | undefined {
+    if (this.#settlesByHand) return undefined;
     const [callback] = this.#forEachCalls;
     if (callback) return forEachSlip(callback.start.line);
     const [, site] =

@@ -109,6 +109,24 @@ export function actOf(node: AnyNode): Act | undefined {
   return isChange ? 'change' : undefined;
 }
 
+/** A `throw`, or a call that settles a promise that was made by hand. */
+export type Ending = 'throw' | 'settle';
+
+export function endingOf(statement: AnyNode): Ending | undefined {
+  if (statement.type === 'ThrowStatement') return 'throw';
+  const call =
+    statement.type === 'ReturnStatement'
+      ? statement.argument
+      : statement.type === 'ExpressionStatement'
+        ? statement.expression
+        : undefined;
+  const isSettling =
+    call?.type === 'CallExpression' &&
+    /^(resolve|reject)$/.test(lastNameOf(call.callee) ?? '') &&
+    rootOf(call.callee) !== 'Promise';
+  return isSettling ? 'settle' : undefined;
+}
+
 /** The variables, and the fields of `this`, that an expression or a statement names. */
 export function namesReadBy(node: AnyNode): string[] {
   const names: string[] = [];

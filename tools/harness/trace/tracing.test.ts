@@ -118,3 +118,28 @@ test('a timer that is left is shown with the line that should have cleared it', 
 
   expect((await judge(leaving)).message).toMatch(/did not clear it.*setTimeout.*clearTimeout/);
 });
+
+test.each([
+  [
+    'a for await over an array of promises',
+    'const all = [];\nfor await (const value of tasks.map((task) => task())) all.unshift(value);\nreturn all;',
+  ],
+  [
+    'a then that is dropped beside a promise made by hand',
+    'return new Promise((resolve) => {\nfor (const task of tasks) task().then((value) => resolve([value])); });',
+  ],
+])('%s is no slip', async (_, body) => {
+  const { status, message } = await judge(pool(body));
+
+  expect(status).toBe('failed');
+  expect(message).not.toMatch(/no promise|is dropped/);
+});
+
+test('a call that is stuck is shown the condition that kept it from settling', async () => {
+  const body = `return await new Promise((resolve) => {
+    let done = 0;
+    for (const task of tasks) task().then(() => {
+      if (++done > tasks.length) resolve([]); }); });`;
+
+  expect((await judge(pool(body))).message).toMatch(/kept a promise from settling.*pool\.ts:5 /);
+});

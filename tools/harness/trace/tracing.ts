@@ -15,7 +15,7 @@ import type { Trace } from './trace';
  * What a failure is about: a `Spot`, a timeline's row, a call's outcome, a promise, or one of these
  * places. The last is the declaration of a top-level variable.
  */
-export type Where = object | 'the beginning' | 'shared state' | `const ${string}`;
+export type Where = object | 'the beginning' | 'the hold-up' | 'shared state' | `const ${string}`;
 
 interface Timed {
   unit: string;
@@ -43,7 +43,7 @@ export class Tracing {
   #lastSettling: Spot | undefined;
   /** Stands in for `#lastSettling` in a plain Jest spec, which does not report that a call settled. */
   #firstReturn: Spot | undefined;
-  #settledCalls = 0;
+  #watchedCalls = 0;
   #endlessWait: Slip | undefined;
   #timeline: Timed | undefined;
   #hasRace = false;
@@ -130,15 +130,20 @@ export class Tracing {
     return this.recorder.isOn ? (this.#pointer.lastAwait() ?? this.here()) : undefined;
   }
 
+  /** The spec has made a call, whose outcome it is watching. */
+  watches(): void {
+    if (this.recorder.isOn) this.#watchedCalls++;
+  }
+
   /** A call that the spec is watching has settled. */
   settles(outcome: { status: string }): void {
     if (!this.recorder.isOn) return;
-    const slip = outcome.status === 'resolved' ? this.#slips.abandoned() : undefined;
+    // With several calls, the work that is still under way may be another's.
+    const isOver = outcome.status === 'resolved' && this.#watchedCalls === 1;
+    const slip = isOver ? this.#slips.abandoned() : undefined;
     const spot = { ...this.#pointer.settling(), slip };
     this.#spots.set(outcome, spot);
-    this.#settledCalls++;
-    // Keep a call that showed a slip: what settles after it may be only the spec's own promise.
-    if (!this.#lastSettling?.slip) this.#lastSettling = spot;
+    this.#lastSettling = spot;
   }
 
   readonly #noteReturn: Listener['onProbe'] = (kind, { index, ending }) => {
@@ -151,6 +156,7 @@ export class Tracing {
     const pointer = this.#pointer;
     let spot: Spot | undefined;
     if (where === 'the beginning') spot = pointer.beginning();
+    else if (where === 'the hold-up') spot = pointer.stuck();
     else if (where === 'shared state') spot = pointer.sharedState();
     else if (typeof where === 'string') spot = pointer.declarationOf(where.slice('const '.length));
     else if (where) {
@@ -168,7 +174,8 @@ export class Tracing {
     const lines = (numbers: number[]): Failure['lines'] =>
       numbers.map((number) => lineOf(program, number));
     const steps = this.recorder.steps.slice(0, Math.max(0, spot.step + 1 - this.recorder.dropped));
-    const isAboutEnding = spot === this.#lastSettling && this.#settledCalls === 1;
+    const isAboutEnding =
+      this.#watchedCalls === 1 && spot.step >= (this.#lastSettling?.step ?? Infinity);
     const race = this.#hasRace
       ? raceText({ calls: this.recorder.calls, steps, unit: this.#timeline?.unit }, isAboutEnding)
       : undefined;
