@@ -518,7 +518,7 @@ describe('step 3, fine print', () => {
       for (const limit of [1, 3]) {
         expectContractKept(await measure(three, { order: [1, 2, 0], limit }));
       }
-      const many = range(11).map((index) => 1 + ((index * 7) % 4) * 1000);
+      const many = range(20).map((index) => 1 + ((index * 7) % 4) * 1000);
       expectContractKept(await measure(many, { limit: 6 }));
     });
 

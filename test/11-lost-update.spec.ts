@@ -458,6 +458,7 @@ describe('step 3, fine print', () => {
       );
       const many = range(9).map((index) => (index % 3 ? ada : ben)(10, { at: index * 5 }));
       expectQueueContractKept(await queueUp(...many));
+      expectQueueContractKept(await queueUp(...range(20).map(() => ada(0))));
       // Several keys come free in one turn, each with a task waiting.
       const together = ['ada', 'ben', 'cy'].map((key) => ({ key, ms: 10, microtasks: 0 }));
       expectQueueContractKept(await queueUp(...together, ...together));
@@ -680,7 +681,7 @@ describe('step 3, fine print', () => {
     });
 
     test('keeps the contract for every number of refusals and attempts', async () => {
-      for (const maxAttempts of [1, 3, 12]) {
+      for (const maxAttempts of [1, 3, 20]) {
         for (const rivals of maxAttempts > 3 ? [maxAttempts] : range(maxAttempts + 1)) {
           const ms = maxAttempts > 3 ? 0 : 10;
           const store = new FakeStore(0, { rival: add1, rivals, ms });

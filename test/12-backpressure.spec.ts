@@ -511,8 +511,8 @@ describe('step 3, fine print', () => {
     const failing = { ms: 10, microtasks: 0, fails: diskError };
     const failures = [failing, failing, kinds[3], kinds[3], 10, 10, 10];
     expectContractKept(await queue({ maxRunning: 2, maxWaiting: 5 }, failures));
-    const crowd = range(36).map(() => ({ ms: 10, microtasks: 0 }));
-    expectContractKept(await queue({ maxRunning: 17, maxWaiting: 18 }, crowd));
+    const crowd = range(41).map(() => ({ ms: 10, microtasks: 0 }));
+    expectContractKept(await queue({ maxRunning: 20, maxWaiting: 20 }, crowd));
     const many = range(26).map((index) => ({ ms: 30 + (index % 3) * 20, at: index * 4 }));
     expectContractKept(await queue({ maxRunning: 4, maxWaiting: 7 }, many));
   });

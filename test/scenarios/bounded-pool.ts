@@ -155,7 +155,7 @@ function firstAfterFailure(): Where | undefined {
 /** Inside a task that should not have started. */
 function whereUnstopped(afterFailure: Where | undefined, label: string): Where | undefined {
   return introduced(
-    `The failure came at this point, and then your code let ${label} start:`,
+    `Your code first ran here after the failure, and then let ${label} start:`,
     afterFailure,
     hereAfter('guard', 'loop'),
   );
@@ -241,7 +241,7 @@ function whereRejected({ call, failures, where }: PoolRun): Where | undefined {
   return reason instanceof Error && !failures.includes(reason)
     ? reason
     : introduced(
-        'The failure came at this point, and then the call ended:',
+        'Your code first ran here after the failure, and ended at the line below:',
         where.afterFailure,
         lastLineOf(call),
       );
@@ -285,6 +285,8 @@ export function expectContractKept(run: PoolRun): void {
     () => `A slot was free at ${run.idleSince} ms, and was not filled in that turn.`,
     where.idle,
   );
+  // A pool that has lost a failure goes on starting tasks, but the loss is the thing to show.
+  if (firstFailures.length > 0) expectFirstFailure(run);
   rule(
     run.startedAfterFailure.length === 0,
     () =>
@@ -297,9 +299,7 @@ export function expectContractKept(run: PoolRun): void {
     where.changed,
   );
 
-  if (firstFailures.length > 0) {
-    expectFirstFailure(run);
-  } else {
+  if (firstFailures.length === 0) {
     const results = call.value;
     expectNoEarlyEnd(run);
     rule(

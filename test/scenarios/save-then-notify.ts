@@ -5,6 +5,7 @@ import {
   expectFailure,
   expectNothingLeft,
   here,
+  hereAfter,
   introduced,
   isLate,
   isProbed,
@@ -62,6 +63,8 @@ interface StepCall {
   /** The steps that it needs, and that had not succeeded by then. */
   missing: StepName[];
   where?: Where;
+  /** For each argument, the line that made it. */
+  madeAt: (Where | undefined)[];
 }
 
 export interface Run {
@@ -117,6 +120,7 @@ export async function runSteps(
       alongside: [...running],
       missing: missingFor(step),
       where: here(),
+      madeAt: args.map((_, index) => hereAfter(`argument ${index + 1}`)),
     });
     running.add(step);
     const finish = (): unknown => {
@@ -244,7 +248,9 @@ export function expectRightArguments(run: Run, step: StepName): void {
     () =>
       `Expected: ${step}(${list(expected)})\nReceived: ${step}(${list(args)})\n\n` +
       'Is each value awaited, and passed on as it is, in the right place?',
-    whereCalled(run, step),
+    callOf(run, step)?.madeAt[
+      expected.findIndex((value, at) => !beginsWith([args[at]], [value]))
+    ] ?? whereCalled(run, step),
   );
 }
 
