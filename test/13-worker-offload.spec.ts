@@ -12,6 +12,7 @@ import {
 } from './scenarios/worker-offload';
 import { abortAndWatch, resultsWay, terminating, unheard } from './scenarios/worker-offload-lines';
 import {
+  afterMicrotasks,
   endingOf,
   expectFailure,
   expectNothingLeft,
@@ -92,7 +93,7 @@ const exiting = [1, 0].map((code) => ({
     runWork(kata.runInWorker, {
       title: `The work calls process.exit(${code}), so it neither returns nor throws.`,
       work: exitWith,
-      input: code,
+      input: code === 0 ? undefined : [code],
       endsBy: 'exit',
       ifStuck: `Only the 'exit' event tells of this. Does it reject, with code ${code} too?`,
     }),
@@ -127,7 +128,7 @@ const holding = shared(() =>
   }),
 );
 
-/** One call ends. Two more on its signal are aborted as they start, beside one on another signal. */
+/** One call ends. Two more on its signal are aborted as they start, beside two on other signals. */
 const severalCalls = shared(async () => {
   const caller = newCaller();
   const sameInput = {};
@@ -153,6 +154,9 @@ const severalCalls = shared(async () => {
         observe(() => kata.runInWorker(work, input, caller.signal), label),
       );
       const callC = kata.runInWorker(work, input, signal);
+      const later = newCaller();
+      aborted.push(observe(() => kata.runInWorker(work, input, later.signal), 'call D'));
+      afterMicrotasks(1, () => later.abort(null));
       // As any other user of the signal may.
       caller.signal.onabort = null;
       pausedAt = lastAwait();
@@ -160,7 +164,8 @@ const severalCalls = shared(async () => {
       return callC;
     },
     {
-      title: 'Three calls have one work and input. A and B share a signal, which aborts at once.',
+      title:
+        "Four calls have one work and input. A and B share a signal, which aborts at once. D's aborts a microtask later.",
       label: 'call C',
       input: sameInput,
       turns: 3,
@@ -269,6 +274,11 @@ describe('step 2, failures', () => {
     test(`rejects when the worker exits with code ${code} and no result`, async () => {
       const ended = await run();
 
+      rule(
+        ended.call.value !== 'got a changed input',
+        `The input was ${code === 0 ? 'undefined' : `[ ${code} ]`}, and the work got something else. Pass it on as it is, as the one argument.`,
+        resultsWay(ended.listenerFor),
+      );
       expectError(
         ended,
         `an Error whose message holds the code, ${code}.`,
@@ -388,7 +398,7 @@ describe('step 4, fine print', () => {
     const { aborted, call, pausedAt, onAbort, timesEnded } = await severalCalls();
 
     for (const [index, each] of aborted.entries()) {
-      const missed = `Call ${'AB'[index]} should fail with the signal's reason, which is null.\nIt ${endingOf(each)}`;
+      const missed = `Call ${'ABD'[index]} should fail with the signal's reason, which is null.\nIt ${endingOf(each)}`;
       rule(
         each.status === 'rejected',
         `${missed}\n\nIs there an await between your check of the signal and your listener? Does each call add a listener of its own? Others may replace signal.onabort.`,
@@ -407,36 +417,44 @@ describe('step 4, fine print', () => {
     );
     rule(
       timesEnded <= 1,
-      'Calls A and B were aborted as they began, but their work still ran to its end. terminate() works on a thread that is not online yet. Is it called on every abort?',
+      'Calls A, B and D were aborted as they began, but such work still ran to its end. terminate() works on a thread that is not online yet. Is it called on every abort?',
       terminating() ?? pausedAt,
     );
   });
 
   test('still hears an abort after another call on its signal has ended', async () => {
-    let quick!: Outcome<unknown>;
+    let quick: Outcome<unknown>[] = [];
+    const quickInputs = [null, 0];
     let turnsWaited = 0;
     const { call, signal, events, ranToItsEnd } = await runHeldWork(
       (work, input, signal) => {
-        quick = observe(() => kata.runInWorker((given) => given, null, signal), 'quick call');
+        quick = quickInputs.map((each) =>
+          observe(() => kata.runInWorker((given) => given, each, signal), 'quick call'),
+        );
         return kata.runInWorker(work, input, signal);
       },
       {
-        title: 'Two calls share a signal. The quick one ends, and then the signal aborts.',
+        title: 'Three calls share a signal. The quick ones end, and then the signal aborts.',
         label: 'slow call',
         turns: 20,
         abortWith: 'too late',
-        // A thread starts in far fewer turns. If the quick call is stuck, the slow one must still end.
-        isReady: () => quick.status !== 'pending' || ++turnsWaited > 3000,
+        // A thread starts in far fewer turns. If a quick call is stuck, the slow one must still end.
+        isReady: () => quick.every(({ status }) => status !== 'pending') || ++turnsWaited > 3000,
         ifStuck: notAlone,
       },
     );
 
     expectThat(
-      resultOf(quick),
-      'The quick work returns its input, null. Pass both on as they are.',
-    ).toBe(null);
+      quick.map((each) =>
+        resultOf(
+          each,
+          'Nothing stopped that quick call. Is any result heard, however many calls run?',
+        ),
+      ),
+      'The quick work returns its input. Pass both on as they are.',
+    ).toEqual(quickInputs);
     rule(
-      events.every((event) => event.name !== 'exit' || event.threadsStarted >= 2),
+      events.every((event) => event.name !== 'exit' || event.threadsStarted > quickInputs.length),
       "The slow call had no thread until the quick one's had gone. Do calls wait in a queue?",
       'shared state',
     );

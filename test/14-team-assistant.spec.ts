@@ -374,6 +374,14 @@ describe('step 4, fine print', () => {
     expectNoShortSlice(run);
     for (const each of [run, first]) expectCounts(each, each.keywords, whyShared, 'shared state');
 
+    const slow = new Job({ reads: [atOnce], save: 1000 });
+    const [, quick] = await runPair(kata.summarize, slow, new Job({ reads: [10] }));
+    rule(
+      (quick.call.at ?? 0) < 1000,
+      `A job waited for another's slow save. ${whyShared}`,
+      'shared state',
+    );
+
     // Each of these has a reason of its own, though they share a signal.
     const failing = new Job({ reads: [30, { ms: 10, fails: diskError }], isDeaf: true });
     const late = new Job({ reads: [40], deadlineMs: 20, isDeaf: true }, '', failing.controller);
@@ -505,6 +513,8 @@ describe('step 4, fine print', () => {
         sliceMs: 5,
       },
       { lines: [[1, 12, 12, 2, 2, 2], linesOf(9, 3)], sliceMs: 20 },
+      // Enough lines to show a yield that goes by their number.
+      { reads: [atOnce], lines: [linesOf(205, 1 / 16)], sliceMs: 20 },
     ];
     for (const plan of plans) expectContractKept(await job(plan));
   });

@@ -74,9 +74,10 @@ interface Held {
 // The two functions below cross to the worker as text, so they use nothing from outside
 // themselves. The referee sets `__waitFor` there. On the main thread they give up at once.
 
-export function exitWith(code: number): string {
-  if (typeof code !== 'number') return 'got a changed input';
-  return '__waitFor' in globalThis ? process.exit(code) : 'ran on the main thread';
+/** Exits with the code in a list, or with 0 for no input at all. */
+export function exitWith(input: [code: number] | undefined): string {
+  if (input !== undefined && !Array.isArray(input)) return 'got a changed input';
+  return '__waitFor' in globalThis ? process.exit(input?.[0] ?? 0) : 'ran on the main thread';
 }
 
 /** Stands for a long computation: it holds its thread until the main thread lets it go. */

@@ -6,7 +6,8 @@ import { attempt } from './attempt';
 import { asData } from './data';
 import { endingOf, type Outcome } from './outcome';
 import type { Played } from './play';
-import { here, introduced, mentionOf } from './pointing';
+import { here, introduced } from './pointing';
+import { mentionOf } from './pointing-by-name';
 import { showOnFailure } from './timeline';
 
 /** Jest's `expect`, with the likely cause to print if the matcher fails. */

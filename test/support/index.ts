@@ -31,30 +31,21 @@ export { type Cause, ifItFails } from './plain-jest';
 export { play, type Played, whileWaitingFor } from './play';
 export {
   callingLine,
-  Changes,
-  endOfNextRun,
-  entryOf,
   here,
   hereAfter,
-  lastWriteTo,
-  mentionOf,
   introduced,
   isProbed,
   lastAwait,
-  lastCheck,
   lastLineOf,
   lastResumed,
-  lastRunOf,
-  linesRunBy,
-  nextHandling,
-  nextStatement,
   outerLine,
   pendingTimer,
-  type Readings,
-  readingsOf,
   tell,
   unrecorded,
 } from './pointing';
+export { entryOf, lastCheck, lastRunOf, lastWriteTo, mentionOf } from './pointing-by-name';
+export { endOfNextRun, linesRunBy, nextHandling, nextStatement } from './pointing-ahead';
+export { Changes, type Readings, readingsOf } from './pointing-at-uses';
 export { atMoment, type Moment, type Schedule, schedules, type Thing } from './scheduler';
 export { Slots } from './slots';
 export { afterMicrotasks, afterThisTurn, isLate, isOnTime, sleep, virtualClock } from './time';

@@ -5,7 +5,8 @@ import type { PendingTimer } from '../../tools/harness/referee/timers';
 import type { Where } from '../../tools/harness/trace/tracing';
 import { attempt } from './attempt';
 import { isThenable, observe, type Outcome } from './outcome';
-import { here, introduced, mentionOf } from './pointing';
+import { here, introduced } from './pointing';
+import { mentionOf } from './pointing-by-name';
 import { currentTimeline } from './timeline';
 
 export interface Played<T> extends Outcome<T> {
@@ -173,11 +174,11 @@ function pollWatch(maxDelayMs: number): (extraTurns: number) => void {
 function faultUnheldWait(origin: Error): void {
   const { playing, threads, fail } = attempt();
   const isWorking = currentTimeline()?.rows.some(({ end }) => end === undefined);
-  if (playing?.status !== 'pending' || isWorking || threads.running > 0 || threads.openPortOrigin)
-    return;
+  const isHeld = isWorking || threads.running > 0 || threads.openPortOrigin;
+  if (playing?.status !== 'pending' || isHeld) return;
   const message =
-    "Your call was waiting for nothing but an unref'd timer. With nothing else to do, Node would " +
-    'exit, and the call would never end. Do you call unref(), or pass { ref: false }?';
+    "Your call was waiting for nothing but an unref'd timer or port. With nothing else to do, " +
+    'Node would exit, and the call would never end. Do you call unref(), or pass { ref: false }?';
   fail(new Fault(message, 'broken', attempt().origin(origin)));
 }
 

@@ -4,7 +4,6 @@ import type { Link } from '../../tools/harness/trace/history';
 import type { Recorder } from '../../tools/harness/trace/recorder';
 import type { Where } from '../../tools/harness/trace/tracing';
 import { attempt } from './attempt';
-import type { FakeClock } from './clock';
 
 /**
  * This moment, for a rule to point at later: the learner's line that is running or, if none is, the
@@ -24,71 +23,13 @@ export function hereAfter(...links: Link[]): Where | undefined {
   return attempt().tracing?.hereAfter(links);
 }
 
-/** The last line that names this variable or method, or holds this string, whether or not it ran. */
-export function mentionOf(name: string, lead: string = ''): Where | undefined {
-  return lineAt(lead, attempt().tracing?.mentionsOf(name).at(-1));
-}
-
 /** The last line of a place, such as the `throw` with which a call ended. */
 export function lastLineOf(place: Where): Where | undefined {
   return lineAt('', attempt().tracing?.spotOf(place).lines.at(-1));
 }
 
-/** Of the lines that name one of these, the one that ran last. */
-export function lastRunOf(names: string[], lead: string = ''): Where | undefined {
-  return lineAt(
-    lead,
-    lastToRun(names.flatMap((name) => attempt().tracing?.mentionsOf(name) ?? [])),
-  );
-}
-
-/**
- * The last check for a stop: a look at a signal, or an `if` that guards a throw. With it comes the
- * line that called its function, unless that was a mere helper, whose caller is then the check.
- */
-export function lastCheck(): { check?: Where; caller?: Where } {
-  const { tracing } = attempt();
-  if (!tracing) return {};
-  const looks = ['throwIfAborted', 'aborted'].flatMap((name) => tracing.mentionsOf(name));
-  const line = lastToRun([...looks, ...tracing.guardsOfThrows()]);
-  const visit = line ? tracing.history.visitOf(line) : undefined;
-  const caller = lineAt('', visit && tracing.history.follow('caller', visit));
-  const isHelper =
-    visit?.frame.start.role !== 'async function' &&
-    !tracing.recorder.stack.some((frame) => frame === visit?.frame);
-  return caller && isHelper ? { check: caller } : { check: lineAt('', line), caller };
-}
-
-function lastToRun(lines: number[]): number | undefined {
-  return attempt().tracing?.recorder.steps.findLast(
-    ({ kind, line = 0 }) => /statement|call/.test(kind) && lines.includes(line),
-  )?.line;
-}
-
-/** Does something, such as an abort, and gives the first and last lines that the answer ran in it. */
-export function linesRunBy(action: () => void, lead: string): Where | undefined {
-  const recorder = attempt().tracing?.recorder;
-  const before = recorder?.count ?? 0;
-  action();
-  const steps = recorder?.steps.slice(before - recorder.dropped) ?? [];
-  const lines = [...new Set(steps.flatMap(({ line }) => line ?? []))];
-  return recorder && introduced(lead, lineAt('', lines[0]), lineAt('', lines.at(-1)));
-}
-
-/** The line on which a top-level list holds this string. */
-export function entryOf(list: string, entry: string): Where | undefined {
-  const { tracing } = attempt();
-  const [start = 0] = tracing?.spotOf(`const ${list}`).lines ?? [];
-  const line = tracing?.mentionsOf(entry).find((each) => each >= start);
-  return lineAt('', line) ?? `const ${list}`;
-}
-
-/** The line that last gave this variable a value. */
-export function lastWriteTo(name: string, lead: string = ''): Where | undefined {
-  return lineAt(lead, attempt().tracing?.history.writerOf([name]));
-}
-
-function lineAt(lead: string, line: number | undefined): Where | undefined {
+/** This moment, shown at that line, if there is one. */
+export function lineAt(lead: string, line: number | undefined): Where | undefined {
   const spot = here();
   return spot && line ? { ...(spot as object), lead, lines: [line], isChosen: true } : undefined;
 }
@@ -172,83 +113,4 @@ function shownAt(
 ): Where | undefined {
   const { tracing } = attempt();
   return lineAt(lead, tracing && pick(tracing.recorder)) ?? here();
-}
-
-/** The statement that the answer runs next, such as the one that takes up a value just given. */
-export function nextStatement(lead: string): Where | undefined {
-  return inNextRun(lead, (lines) => lines[0]);
-}
-
-/** Like `nextStatement`, but the first one inside a `catch` block, not the `catch` itself. */
-export function nextHandling(lead: string): Where | undefined {
-  const { tracing } = attempt();
-  return inNextRun(lead, (lines) => lines.find((line) => !tracing?.isCatch(line)) ?? lines[0]);
-}
-
-/** The last statement that the answer runs from now until it waits again, such as a hand-over. */
-export function endOfNextRun(lead: string): Where | undefined {
-  return inNextRun(lead, (lines) => lines[lines.length - 1]);
-}
-
-/** Those steps are still to come, so the line is looked up only when it is shown. */
-function inNextRun(lead: string, pick: (lines: number[]) => number): Where | undefined {
-  const recorder = attempt().tracing?.recorder;
-  if (!recorder?.isOn) return undefined;
-  const step = recorder.count;
-  return {
-    lead,
-    step,
-    get lines(): number[] {
-      const lines: number[] = [];
-      for (const { kind, line, call = 0 } of recorder.steps.slice(
-        Math.max(0, step - recorder.dropped),
-      )) {
-        if (kind === 'statement' && line) lines.push(line);
-        const isNewRun = kind === 'call' && recorder.calls[call].parent === undefined;
-        if (lines.length > 0 && (isNewRun || /pause|resume|event/.test(kind))) break;
-      }
-      return lines.length > 0 ? [pick(lines)] : [];
-    },
-  };
-}
-
-export interface Readings {
-  /** Each reading of the clock, oldest first. */
-  all: Where[];
-  /** The first call of `now` without its clock. */
-  detached?: Where;
-  /** The latest reading, after the condition that led to it. */
-  guarded?: Where;
-}
-
-/** Notes where the answer reads this clock. */
-export function readingsOf(clock: FakeClock): Readings {
-  const readings: Readings = { all: [] };
-  if (!isProbed()) return readings;
-  const { now } = clock;
-  Object.assign(clock, {
-    now(this: unknown): number {
-      const where = here();
-      if (where) readings.all.push(where);
-      readings.guarded = hereAfter('guard');
-      if (this !== clock) readings.detached ??= where;
-      return now.call(this);
-    },
-  });
-  return readings;
-}
-
-/** Notes the line that first changes something of the caller's. */
-export class Changes {
-  where: Where | undefined;
-
-  /** What to give the answer in place of `value`. */
-  watch<T extends object>(value: T): T {
-    if (!isProbed()) return value;
-    const note = (): unknown => (this.where ??= introduced('Your code changed it here:', here()));
-    return new Proxy(value, {
-      defineProperty: (...args) => (note(), Reflect.defineProperty(...args)),
-      deleteProperty: (...args) => (note(), Reflect.deleteProperty(...args)),
-    });
-  }
 }

@@ -274,6 +274,7 @@ test('an answer that uses Math.random runs the same way each time', async () => 
 test.each([
   'await new Promise((resolve) => setImmediate(resolve).unref());',
   "await require('node:timers/promises').setTimeout(0, 0, { ref: false });",
+  'const { port1, port2 } = new MessageChannel(); await new Promise((resolve) => { port1.on("message", resolve).unref(); port2.postMessage(0); });',
 ])('a wait that would not keep Node running is named: %s', async (wait) => {
   const { message } = await judgePlayed(poolThatFirst(wait));
 

@@ -93,6 +93,7 @@ export class Attempt {
           ? Boolean(this.timers.divert) && `${runsAsItLoads} It starts a thread. Remove that call.`
           : 'This kata is about one thread, so its answer cannot start a Worker.',
       isAwaited: () => this.playing?.status === 'pending' && !this.timers.isHeld(),
+      onUnheld: (origin) => this.timers.isHeld() || this.timers.onUnheld?.(origin),
       refuse: (message, kind) => this.sandbox.refuse(message, kind),
       onFault: this.fail,
       onLine: (line) => this.sandbox.output.print(line),

@@ -1,4 +1,4 @@
-import { EventEmitter } from 'node:events';
+import { EventEmitter, getEventListeners } from 'node:events';
 import { pathToFileURL } from 'node:url';
 import nodeThreads, { type MessagePort, type WorkerOptions } from 'node:worker_threads';
 import { answerLimits } from '../limits';
@@ -30,6 +30,8 @@ interface ThreadsOptions {
   objection: () => string | false;
   /** Whether a call is pending, with no timer to keep Node running. */
   isAwaited: () => boolean;
+  /** Hears of a message that came to an unref'd port. */
+  onUnheld: (origin: Error) => void;
   refuse: (message: string, kind?: FaultKind) => never;
   onFault: (fault: Fault) => void;
   onLine: (line: string) => void;
@@ -61,6 +63,16 @@ export const plainThreadApi = {
 /** Idle reports before a worker counts as at rest. One that is about to exit sends fewer. */
 const reportsAtRest = 10;
 
+function watchUnref(port: MessagePort, onUnheld: ThreadsOptions['onUnheld']): void {
+  const unref = port.unref.bind(port);
+  port.unref = () => {
+    const origin = new Error();
+    // A first listener would ref the port, and Node itself unrefs one that has lost its last.
+    if (getEventListeners(port, 'message').length > 0) port.once('message', () => onUnheld(origin));
+    unref();
+  };
+}
+
 /** Starts the learner's worker threads, under the same rules as the rest of their file. */
 export class Threads {
   /** What the learner gets for `node:worker_threads`. */
@@ -85,7 +97,10 @@ export class Threads {
       constructor() {
         super();
         const origin = new Error();
-        ports.set(this.port1, origin).set(this.port2, origin);
+        for (const port of [this.port1, this.port2]) {
+          ports.set(port, origin);
+          watchUnref(port, options.onUnheld);
+        }
       }
     }
     const mainThread = { parentPort: null, workerData: null, Worker, MessageChannel };
