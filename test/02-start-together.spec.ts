@@ -186,15 +186,6 @@ describe('step 2, failures', () => {
 
       expectFailure(run.call, offline, 'Is the failure caught and dropped, or wrapped in another?');
       expectPromptEnd(run);
-      await expectEarlierTurnWins(
-        ([fetchMeeting, fetchUnread]) =>
-          kata.loadBriefing({
-            fetchMeeting,
-            fetchUnread,
-            fetchWeather: () => Promise.resolve('rain'),
-          } as Sources),
-        ['fetchMeeting', 'fetchUnread'],
-      );
     });
   });
 
@@ -321,6 +312,15 @@ describe('step 3, fine print', () => {
         expectContractKept(await runTrio(...plans));
       }
       expectContractKept(await runTrio(10, 3_600_000, 20));
+      await expectEarlierTurnWins(
+        ([fetchMeeting, fetchUnread]) =>
+          kata.loadBriefing({
+            fetchMeeting,
+            fetchUnread,
+            fetchWeather: () => Promise.resolve('rain'),
+          } as Sources),
+        ['fetchMeeting', 'fetchUnread'],
+      );
     });
 
     test('keeps the contract when requests end in one turn, a few microtasks apart', async () => {

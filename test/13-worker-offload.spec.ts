@@ -282,7 +282,8 @@ describe('step 2, failures', () => {
       expectError(
         ended,
         `an Error whose message holds the code, ${code}.`,
-        new RegExp(`(?<!\\d)${code}(?!\\d)`),
+        // A DataCloneError quotes the work, digits and all.
+        new RegExp(`^(?!DataCloneError)[^]*(?<!\\d)${code}(?!\\d)`),
         "An 'exit' event with no result before it is a failure, whatever its code.",
         ended.listenerFor('exit'),
       );

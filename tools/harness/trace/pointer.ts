@@ -38,7 +38,7 @@ export class Pointer implements Listener {
   #resultReads: string[] = [];
   #lastCatch: Place | undefined;
   #lastAwait: Site | undefined;
-  /** The last call of `resolve` or `reject`, if no async function has run since. */
+  /** The last call of `resolve` or `reject`, if no call has resumed since. */
   #lastSettle: Place | undefined;
   /** The last condition over such a call, if it kept that call from running. */
   #heldBack: number | undefined;
@@ -60,9 +60,11 @@ export class Pointer implements Listener {
     if (kind === 'statement') this.#first ??= site;
     if (site.role === 'catch') this.#lastCatch = { frame, site };
     if (kind === 'pause' && site.role !== 'yield') this.#lastAwait = site;
-    if (start.role === 'async function') this.#lastSettle = undefined;
+    if (kind === 'resume') this.#lastSettle = undefined;
     if (kind === 'statement' && site.role === 'settle') {
-      [this.#lastSettle, this.#heldBack] = [{ frame, site }, undefined];
+      // A bare `resolve()` only wakes something.
+      if ((site.uses?.length ?? 0) > 1) this.#lastSettle = { frame, site };
+      this.#heldBack = undefined;
     } else if (kind === 'statement' && site.act === 'check' && this.#settleGuards.has(site.line)) {
       this.#heldBack = site.line;
     }
@@ -148,10 +150,16 @@ export class Pointer implements Listener {
 
   /** The top-level variables that the calls have changed. */
   sharedState(): Spot | undefined {
-    const shared = this.probed.sites.flatMap(({ role, writes = [], line }) =>
-      role === 'top level' && this.history.writerOf(writes) ? line : [],
+    const shared = this.probed.sites.filter(
+      ({ role, writes = [] }) => role === 'top level' && this.history.writerOf(writes),
     );
-    return shared.length > 0 ? this.#spot('Every call shares this:', shared) : undefined;
+    if (shared.length === 1) {
+      const [{ line, writes = [] }] = shared;
+      const lead = 'Every call shares this, and the line below changed it last:';
+      return this.#spot(lead, [line, this.history.writerOf(writes)]);
+    }
+    const lines = shared.map(({ line }) => line);
+    return lines.length > 0 ? this.#spot('Every call shares these:', lines) : undefined;
   }
 
   declarationOf(name: string): Spot {
