@@ -1,6 +1,6 @@
 import { beforeEach, describe, expect, jest, test } from '@jest/globals';
-import { errorsOfEachKind } from './scenarios/errors';
 import { workFor } from './scenarios/fake-work';
+import { oddErrors } from './scenarios/odd-values';
 import { type Plan, runRequests } from './scenarios/token-refresh';
 import { expectContractKept } from './scenarios/token-refresh-rules';
 import {
@@ -138,7 +138,7 @@ describe('step 1, everyday', () => {
   });
 
   test('passes on a failure of the server, whatever its value', async () => {
-    for (const failure of [...errorsOfEachKind, undefined]) {
+    for (const failure of [...oddErrors, undefined]) {
       await replay({ requests: [10], refreshes: [{ ms: 20, fails: failure }] });
     }
     for (const work of [

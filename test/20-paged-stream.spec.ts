@@ -1,6 +1,6 @@
 import { beforeEach, describe, expect, jest, test } from '@jest/globals';
-import { errorsOfEachKind } from './scenarios/errors';
 import { workFor } from './scenarios/fake-work';
+import { oddErrors } from './scenarios/odd-values';
 import { type Plan, runExports } from './scenarios/paged-stream';
 import { expectContractKept, expectWellStreamed } from './scenarios/paged-stream-rules';
 import {
@@ -93,7 +93,7 @@ describe('step 1, everyday', () => {
   });
 
   test('passes on a failed read, whatever its value, and closes the cursor', async () => {
-    for (const fails of [...errorsOfEachKind, undefined]) {
+    for (const fails of [...oddErrors, undefined]) {
       await replay({ pages: [{ ms: 10, fails }, 10] });
       await replay({ pages: [10, { ms: 10, fails }, 10] });
     }
@@ -167,7 +167,7 @@ describe('step 3, the crash', () => {
   });
 
   test('never takes a broken export for a whole one', async () => {
-    for (const fails of [...errorsOfEachKind, ...falsyValues]) {
+    for (const fails of [...oddErrors, ...falsyValues]) {
       await replay({ pages: [10, { ms: 10, fails }, 10], writing: 20 });
     }
     await replay({ pages: [10, { ...lost, ms: 0 }], writing: 20 });

@@ -1,6 +1,6 @@
 import { beforeEach, describe, expect, jest, test } from '@jest/globals';
-import { errorsOfEachKind } from './scenarios/errors';
 import { workFor } from './scenarios/fake-work';
+import { oddErrors } from './scenarios/odd-values';
 import { type Plan, runDeploy } from './scenarios/shutdown';
 import { expectContractKept, expectNothingLost } from './scenarios/shutdown-rules';
 import {
@@ -109,7 +109,7 @@ describe('step 1, everyday', () => {
   });
 
   test('tells only its own caller that a write failed', async () => {
-    const failures = [...errorsOfEachKind, undefined, null, 0].map((fails) => ({ ms: 10, fails }));
+    const failures = [...oddErrors, undefined, null, 0].map((fails) => ({ ms: 10, fails }));
     for (const failure of [...failures, { ms: 0, throws: diskFull }]) {
       await replay({ saves: [failure, 20, { at: 20, ms: 10 }], signals: [50] });
     }
