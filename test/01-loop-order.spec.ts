@@ -7,6 +7,7 @@ import {
   expectEachCallerInItsGaps,
   expectEachCallInItsGaps,
   expectInItsGap,
+  expectNestedCallRun,
   expectOnceForEachCall,
   steps,
 } from './scenarios/loop-order-gaps';
@@ -171,6 +172,7 @@ describe('step 4, one puzzle', () => {
       jest.useFakeTimers(virtualClock);
 
       await expectOnceForEachCall(kata.arrange, [0, 0, 100]);
+      await expectNestedCallRun(kata.arrange);
     });
   });
 });

@@ -3,6 +3,7 @@ import { beforeEach, describe, expect, jest, test } from '@jest/globals';
 import type { Runner, Task, Timing } from 'katas/05-speedup/speedup';
 import { workFor } from './scenarios/fake-work';
 import { oddFailures, oddValues } from './scenarios/odd-values';
+import { expectNestedCallAfresh } from './scenarios/repeated-calls';
 import {
   clockFrom,
   handClock,
@@ -460,6 +461,12 @@ describe('step 3, fine print', () => {
         { taskMs: [30, 30], wallMs: 60, sumMs: 60 },
         cause,
       );
+
+      await expectNestedCallAfresh('run', (onCalled) => {
+        const none = Object.freeze([]);
+        const runner = () => Promise.resolve(onCalled());
+        return () => kata.measureBatch(none, runner, clock);
+      });
     });
 
     test('lets a task measure a batch of its own, and outlives its failure', async () => {

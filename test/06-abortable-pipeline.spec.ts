@@ -25,6 +25,7 @@ import {
   gapCause,
 } from './scenarios/abortable-pipeline-rules';
 import { oddErrors, oddSuccess } from './scenarios/odd-values';
+import { expectNestedCallAfresh } from './scenarios/repeated-calls';
 import {
   endingOf,
   expectFailure,
@@ -446,6 +447,14 @@ describe('step 4, fine print', () => {
     controller.abort(userLeft);
     expectFailure(await again(), userLeft, `The signal aborted after call 3. ${cause}`);
     expectThat(closed, `Those resources were closed. ${cause}`, 'shared state').toEqual([1, 2, 3]);
+
+    await expectNestedCallAfresh('open', (onCalled) => {
+      const done = () => Promise.resolve();
+      const stages = { prepare: done, execute: done, commit() {}, close: done };
+      const nesting = { ...stages, disposed: false, open: () => Promise.resolve(onCalled()) };
+      const live = new AbortController().signal;
+      return () => kata.runPipeline(nesting, live);
+    });
   });
 
   test('keeps the contract wherever a failure falls', async () => {

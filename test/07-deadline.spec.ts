@@ -19,6 +19,7 @@ import {
   isTimeout,
 } from './scenarios/deadline-rules';
 import { oddErrors, oddSuccess } from './scenarios/odd-values';
+import { expectNestedCallAfresh } from './scenarios/repeated-calls';
 import {
   endingOf,
   expectFailure,
@@ -344,6 +345,12 @@ describe('step 4, fine print', () => {
     for (const abortAt of ['as the work is told', 'inside release()'] as const) {
       await expectEachKept([slow, { ms: 70, workMs: 60 }], { abortAt });
     }
+
+    await expectNestedCallAfresh('work', (onCalled) => {
+      const work = () => Promise.resolve(onCalled());
+      const options = { ms: 50, signal: new AbortController().signal, release() {} };
+      return () => kata.withDeadline(work, options);
+    });
   });
 
   test('passes on any value, failure or reason, falsy ones too', async () => {

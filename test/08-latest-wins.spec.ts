@@ -4,6 +4,7 @@ import { nameOf, type Work, workFor } from './scenarios/fake-work';
 import { type Edit, type Plan, runAsks } from './scenarios/latest-wins';
 import { expectContractKept, expectKept } from './scenarios/latest-wins-rules';
 import { oddErrors } from './scenarios/odd-values';
+import { expectNestedCallAfresh } from './scenarios/repeated-calls';
 import {
   allLists,
   allOrders,
@@ -308,6 +309,13 @@ describe('step 4, fine print', () => {
       { text: 'budget', throws: offline, isNested: true },
     ];
     expectContractKept(await ask(twiceNested, 'both'));
+
+    await expectNestedCallAfresh('search', (onCalled) => {
+      const view = { setLoading() {}, showResults() {}, showError() {} };
+      const askBox = kata.createSearchBox(() => Promise.resolve([`${onCalled()}`]), view);
+      const query = { text: 'budget', tags: [] };
+      return () => askBox(query);
+    });
   });
 
   test('leaves no timer behind', async () => {

@@ -12,6 +12,7 @@ import {
 } from './scenarios/batch-sum';
 import { expectCallsKeptApart, whyShared } from './scenarios/batch-sum-overlap';
 import { oddFailures } from './scenarios/odd-values';
+import { expectNestedCallAfresh } from './scenarios/repeated-calls';
 import { expectYieldsTidied, whatIsNoTurn, whyNoTurn } from './scenarios/turns';
 import {
   allOrders,
@@ -293,6 +294,11 @@ describe('step 3, fine print', () => {
     expectThat(seen, `valueOf was called with those. ${whyShared}`, 'shared state').toEqual([
       5, 5, 5, 7,
     ]);
+
+    await expectNestedCallAfresh('valueOf', (onCalled) => {
+      const one = [5];
+      return () => kata.batchSum(one, onCalled, 1);
+    });
   });
 
   test('leaves nothing that keeps Node running', async () => {

@@ -2,6 +2,7 @@
 // real, though. The answer is handed a clock, and each visit moves it on by that word's cost.
 import { describe, test } from '@jest/globals';
 import { oddErrors, oddFailures } from './scenarios/odd-values';
+import { expectNestedCallAfresh } from './scenarios/repeated-calls';
 import { type Plan, runWords } from './scenarios/time-slices';
 import { expectAbortRaceHandled, plainSource } from './scenarios/time-slices-overlap';
 import {
@@ -305,6 +306,16 @@ describe('step 4, fine print', () => {
       `Each call should read the source and visit 'word', but the visits were ${show(visited)}. ${cause}`,
       'shared state',
     );
+
+    await expectNestedCallAfresh('the source', (onCalled) => {
+      const nesting = {
+        async *[Symbol.asyncIterator]() {
+          yield await Promise.resolve(`${onCalled()}`);
+        },
+      };
+      const limits = { budgetMs: 10, clock: new FakeClock(), signal: new AbortController().signal };
+      return () => kata.forEachWord(nesting, String, limits);
+    });
   });
 
   test('yields for a turn, and does not sleep for the length of the budget', async () => {

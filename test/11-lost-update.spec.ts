@@ -16,6 +16,7 @@ import {
   whyRetryFailed,
 } from './scenarios/lost-update-store';
 import { oddErrors, oddFailures, oddValues } from './scenarios/odd-values';
+import { expectNestedCallAfresh } from './scenarios/repeated-calls';
 import {
   allLists,
   callingLine,
@@ -387,6 +388,11 @@ describe('step 3, fine print', () => {
 
       const same = [0, 0, 15, 60].map((at) => ada(10, { at, isSameFunction: true }));
       expectQueueContractKept(await queueUp(...same));
+
+      await expectNestedCallAfresh('the task', (onCalled) => {
+        const nesting = () => Promise.resolve(onCalled());
+        return () => queue.run('ben', nesting);
+      });
     });
 
     test('tells tasks apart that return the same promise', async () => {
@@ -678,6 +684,12 @@ describe('step 3, fine print', () => {
         `That is how many reads and writes five attempts took. ${cause}`,
         'shared state',
       ).toBe(10);
+
+      await expectNestedCallAfresh('store.read', (onCalled) => {
+        const read = () => Promise.resolve({ value: onCalled(), version: 1 });
+        const nesting = { read, writeIfVersion: () => Promise.resolve(true) };
+        return () => kata.updateWithRetry(nesting, 'ada', add50, 1);
+      });
     });
 
     test('keeps the contract for every number of refusals and attempts', async () => {

@@ -10,6 +10,7 @@ import {
 } from './scenarios/backpressure-rules';
 import { perform, type Work, workFor } from './scenarios/fake-work';
 import { oddFailures, oddValues } from './scenarios/odd-values';
+import { expectNestedCallAfresh } from './scenarios/repeated-calls';
 import {
   allLists,
   callingLine,
@@ -428,6 +429,11 @@ describe('step 3, fine print', () => {
     // It comes at different times, is refused once, and comes again.
     const same = [0, 3, 5, 7, 25].map((at) => ({ ms: 20, at, isSameFunction: true }));
     expectContractKept(await queue({ maxRunning: 1, maxWaiting: 2 }, same));
+
+    await expectNestedCallAfresh('the job', (onCalled) => {
+      const nesting = () => Promise.resolve(onCalled());
+      return () => submit(nesting);
+    });
   });
 
   test('tells jobs apart that return the same promise', async () => {

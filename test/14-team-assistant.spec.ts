@@ -1,6 +1,7 @@
 import { beforeEach, describe, expect, jest, test } from '@jest/globals';
 import type { Services } from 'katas/14-team-assistant/team-assistant';
 import { workFor } from './scenarios/fake-work';
+import { expectNestedCallAfresh } from './scenarios/repeated-calls';
 import { cancelled, Job, type Run, runJob, runPair } from './scenarios/team-assistant';
 import { listening } from './scenarios/team-assistant-lines';
 import { atOnce, type Plan, type ServicePlan } from './scenarios/team-assistant-plan';
@@ -468,6 +469,11 @@ describe('step 4, fine print', () => {
     const calls = { read: started.length, save: saves.length, notify: notices.length };
     expectThat(calls, whyShared, 'shared state').toEqual({ read: 3, save: 3, notify: 3 });
     expectThat(saves, whyShared, 'shared state').toEqual(Array(3).fill(new Map([['a', 1]])));
+
+    await expectNestedCallAfresh('read', (onCalled) => {
+      const nesting = { ...services, read: () => Promise.resolve(`${onCalled()}`) };
+      return () => kata.summarize(given, nesting, limits, controller.signal);
+    });
   });
 
   test('stops two jobs that share a signal', async () => {

@@ -14,7 +14,7 @@ import {
 } from '../support';
 import { fromIoCallback, fromTwoIoCallbacks, type Log } from './loop-order';
 import { withQueueingLines } from './loop-order-lines';
-import { callAt } from './repeated-calls';
+import { callAt, expectNestedCallAfresh } from './repeated-calls';
 
 export const steps = ['first', 'second', 'third', 'fourth', 'fifth'] as const;
 type Step = (typeof steps)[number];
@@ -206,6 +206,14 @@ export async function expectOnceForEachCall(arrange: Arrange, callTimes: number[
       (times.length > callTimes.length && timerOrigin) || 'shared state',
     );
   }
+}
+
+/** The first step calls `arrange` again, with the very same steps. */
+export function expectNestedCallRun(arrange: Arrange): Promise<void> {
+  return expectNestedCallAfresh('first', (first) => {
+    const given = { ...stepsThat(() => {}), first };
+    return () => Promise.resolve(arrange(given));
+  });
 }
 
 /** Otherwise a step that is put off until the next turn would beat the timer, or not, by chance. */

@@ -5,6 +5,7 @@ import {
   expectThat,
   isSameList,
   play,
+  plural,
   resultOf,
   rule,
   show,
@@ -64,6 +65,37 @@ export async function expectEachCallAfresh(repeat: Repeat): Promise<void> {
     'shared state',
   );
   await expectRetriesAfresh(repeat);
+  const [first] = Object.keys(startsAfter);
+  await expectNestedCallAfresh(first, (onCalled) =>
+    prepare((label) => Promise.resolve(label === first ? onCalled() : 0)),
+  );
+}
+
+/**
+ * Makes the very same call again from inside the first, where a guard against re-entry would skip
+ * it. `prepare` makes the arguments, whose `callback` is due once in each call, and calls `onCalled`.
+ */
+export async function expectNestedCallAfresh(
+  callback: string,
+  prepare: (onCalled: () => number) => () => Promise<unknown>,
+): Promise<void> {
+  new Timeline(`${callback} makes the very same call again, from inside the first`, () => 0);
+  const cause = 'Each call does its own work. Do you skip a call that seems to be under way?';
+  let times = 0;
+  let inner: Promise<unknown> | undefined;
+  const makeCall = prepare(() => {
+    if (++times === 1) inner = makeCall();
+    return 0;
+  });
+
+  const both = (): Promise<unknown> => makeCall().then(() => inner);
+
+  resultOf(await play(both, { ifStuck: cause, label: '', calls: 2 }), cause);
+  rule(
+    times === 2,
+    `The two calls should call ${callback} once each, but did so ${plural(times, 'time')} in all. ${cause}`,
+    'shared state',
+  );
 }
 
 /** One call succeeds. Then each piece of work in turn fails in one call, which is made again. */
