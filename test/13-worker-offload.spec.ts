@@ -71,13 +71,13 @@ const throwing = shared(async () => {
   const run = await runWork(kata.runInWorker, {
     title: 'The work throws its own AbortError, with a code and a cause. Nothing aborts.',
     work: (pages: Uint8Array) => {
-      class AbortError extends AggregateError {
+      class Refusal extends AggregateError {
         override name = 'AbortError';
         code = 'ABORT_ERR';
       }
       // The $' trips an answer that puts this text into a script with replace().
       const cause = new Error("no '$' in the index");
-      throw new AbortError([cause], `no page ${pages[0]}`, { cause });
+      throw new Refusal([cause], `no page ${pages[0]}`, { cause });
     },
     input,
     endsBy: 'error',

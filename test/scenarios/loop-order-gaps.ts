@@ -145,12 +145,16 @@ export async function expectEachCallInItsGaps(arrange: Arrange): Promise<void> {
   ]);
   const cause = 'Does each call queue its own steps, with no state outside the function?';
 
+  let [hasInnerRun, isInnerLate] = [false, false];
   const seen = await amongLandmarks(({ log, ran }) => {
     const call = (index: number): unknown =>
       arrange(
         stepsThat((step) => {
           ran(step + suffixes[index]);
-          if (index === 1 && step === 'first') call(2);
+          if (index === 2 && step === 'first') hasInnerRun = true;
+          if (index !== 1 || step !== 'first') return;
+          call(2);
+          isInnerLate = !hasInnerRun;
         }),
       );
     call(0);
@@ -164,6 +168,11 @@ export async function expectEachCallInItsGaps(arrange: Arrange): Promise<void> {
       expectInItsGap(seen, step + suffix, { ifEarly: cause, ifLate: cause, where: 'shared state' });
     }
   }
+  rule(
+    !isInnerLate,
+    `first of call 2 made call 3, whose own first had not run when that call returned. ${cause}`,
+    'shared state',
+  );
   const pairs = suffixes.slice(1).flatMap((suffix) => [
     [promise, `third${suffix}`],
     [immediate, `fourth${suffix}`],
