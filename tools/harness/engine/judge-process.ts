@@ -33,6 +33,13 @@ function confinement(readable: string, mayStartThreads: boolean): string[] {
   ];
 }
 
+const tuning = {
+  // One answer's specs are over before the optimising compiler has paid for itself.
+  once: ['--no-opt'],
+  // Each save brings new code and much short-lived garbage.
+  reused: ['--always-sparkplug', '--min-semi-space-size=16'],
+};
+
 const stops = {
   runaway:
     'Your code ran on and on, so it was stopped. Look for a single call that never returns, such ' +
@@ -59,8 +66,10 @@ export class JudgeProcess {
       // Not the bundle's folder: Windows cannot remove one that a process is standing in.
       cwd: os.tmpdir(),
       env: {},
-      // One answer's specs are over before the optimising compiler has paid for itself.
-      execArgv: [...confinement(bundle, mayStartThreads), ...(isReused ? [] : ['--no-opt'])],
+      execArgv: [
+        ...confinement(bundle, mayStartThreads),
+        ...(isReused ? tuning.reused : tuning.once),
+      ],
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     });
     this.#child.on('error', () => {});
