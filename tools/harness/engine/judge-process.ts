@@ -62,14 +62,13 @@ export class JudgeProcess {
     readonly mayStartThreads: boolean,
     isReused: boolean,
   ) {
+    // A worker thread starts cold each time, however often its process is reused.
+    const use = isReused && !mayStartThreads ? 'reused' : 'once';
     this.#child = fork(bundle, {
       // Not the bundle's folder: Windows cannot remove one that a process is standing in.
       cwd: os.tmpdir(),
       env: {},
-      execArgv: [
-        ...confinement(bundle, mayStartThreads),
-        ...(isReused ? tuning.reused : tuning.once),
-      ],
+      execArgv: [...confinement(bundle, mayStartThreads), ...tuning[use]],
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     });
     this.#child.on('error', () => {});
