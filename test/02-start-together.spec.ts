@@ -2,7 +2,7 @@ import { beforeEach, describe, expect, jest, test } from '@jest/globals';
 import type { Sources } from 'katas/02-start-together/start-together';
 import { workFor } from './scenarios/fake-work';
 import { sharedWork } from './scenarios/lookalikes';
-import { oddFailures, oddValues } from './scenarios/odd-values';
+import { expectLeftUnfrozen, oddFailures, oddValues } from './scenarios/odd-values';
 import { expectEachCallAfresh } from './scenarios/repeated-calls';
 import {
   briefing,
@@ -410,6 +410,7 @@ describe('step 3, fine print', () => {
       expectContractKept(
         await runAll(...oddValues.map((gives, index) => ({ ms: index === 0 ? 10 : 0, gives }))),
       );
+      await expectLeftUnfrozen((gives) => runAll({ ms: 0, gives }));
       for (const value of [['alone'], undefined]) {
         expectContractKept(await runAll({ ms: 0, gives: value }));
         expectContractKept(await runAll({ ms: 0, fails: value }));

@@ -24,7 +24,7 @@ import {
   expectValuesHandedOn,
   gapCause,
 } from './scenarios/abortable-pipeline-rules';
-import { oddErrors, oddSuccess } from './scenarios/odd-values';
+import { expectLeftUnfrozen, oddErrors, oddSuccess } from './scenarios/odd-values';
 import { expectNestedCallAfresh } from './scenarios/repeated-calls';
 import {
   endingOf,
@@ -508,6 +508,7 @@ describe('step 4, fine print', () => {
     for (const value of [...falsyValues, diskError, oddSuccess]) {
       expectContractKept(await pipeline({ resource: value, result: value, ms: 0 }));
     }
+    await expectLeftUnfrozen((value) => pipeline({ resource: value, result: value, ms: 0 }));
     const timersIn = async (ms: number) => {
       const before = timersFired().count;
       expectContractKept(await pipeline({ ms }));

@@ -9,7 +9,7 @@ import {
   whereTimed,
 } from './scenarios/backpressure-rules';
 import { perform, type Work, workFor } from './scenarios/fake-work';
-import { oddFailures, oddValues } from './scenarios/odd-values';
+import { expectLeftUnfrozen, oddFailures, oddValues } from './scenarios/odd-values';
 import { expectNestedCallAfresh } from './scenarios/repeated-calls';
 import {
   allLists,
@@ -491,6 +491,9 @@ describe('step 3, fine print', () => {
       expectContractKept(await queue({ maxRunning: 1, maxWaiting: 8 }, line));
     }
     expectContractKept(await queue({ maxRunning: plans.length, maxWaiting: 0 }, plans));
+    await expectLeftUnfrozen((gives) =>
+      queue({ maxRunning: 1, maxWaiting: 0 }, [{ ms: 0, gives }]),
+    );
   });
 
   test('keeps the contract for every mix of limits, arrivals and failures', async () => {

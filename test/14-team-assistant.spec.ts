@@ -356,9 +356,12 @@ describe('step 4, fine print', () => {
 
     // These two pause in each stage together, and take turns to count.
     const plan = { reads: [atOnce, { ms: 10, microtasks: 0 }], save: 10, notify: 10 };
+    const behind = new Job({ ...plan, lines: [[30, 30], [30]], sliceMs: 20 });
+    // With clocks that agreed, one job could time its slice from the other's reading.
+    behind.clock.advance(-1000);
     const [first, run] = await runPair(
       kata.summarize,
-      new Job({ ...plan, lines: [[30, 30], [30]], sliceMs: 20 }),
+      behind,
       new Job({ ...plan, lines: [linesOf(7, 4)] }, 'summary-8'),
     );
 
@@ -373,6 +376,11 @@ describe('step 4, fine print', () => {
     }
     expectNoLongSlice(run);
     expectNoShortSlice(run);
+    rule(
+      first.slices.every(({ msBeforeLastLine }) => msBeforeLastLine <= first.limits.sliceMs),
+      `The two jobs have a clock each, and the other job's slice ran past its time. ${whyShared}`,
+      'shared state',
+    );
     for (const each of [run, first]) expectCounts(each, each.keywords, whyShared, 'shared state');
 
     const slow = new Job({ reads: [atOnce], save: 1000 });
@@ -523,6 +531,11 @@ describe('step 4, fine print', () => {
       { reads: [atOnce], lines: [linesOf(205, 1 / 16)], sliceMs: 20 },
     ];
     for (const plan of plans) expectContractKept(await job(plan));
+
+    const longest = await job({ reads: [atOnce], texts: [`${'\n'.repeat(9999)}last`] });
+    const cause = 'The only word is on the last of 10,000 lines.';
+    resultOf(longest.call, cause);
+    expectCounts(longest, new Map([['last', 1]]), cause);
   });
 
   test('keeps the contract wherever a failure falls, whatever its value', async () => {

@@ -1,5 +1,5 @@
 // Values that look as if they meant something. To an answer they are only data to pass on.
-import { falsyValues } from '../support';
+import { falsyValues, mentionOf, rule } from '../support';
 
 const inner = new Error('only the error inside it');
 
@@ -59,3 +59,16 @@ export const oddValues: readonly unknown[] = [
   [box],
   () => 'called',
 ];
+
+/** The value is a new one each time: `npm start` keeps this module from one save to the next. */
+export async function expectLeftUnfrozen(
+  passOn: (value: object) => Promise<unknown>,
+): Promise<void> {
+  const value = { title: 'draft' };
+  await passOn(value);
+  rule(
+    Object.isExtensible(value),
+    'A value that was only to be passed on is now frozen or sealed. That changes it for its owner too.',
+    mentionOf('freeze'),
+  );
+}
