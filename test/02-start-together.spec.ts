@@ -2,7 +2,7 @@ import { beforeEach, describe, expect, jest, test } from '@jest/globals';
 import type { Sources } from 'katas/02-start-together/start-together';
 import { workFor } from './scenarios/fake-work';
 import { sharedWork } from './scenarios/lookalikes';
-import { expectLeftUnfrozen, oddFailures, oddValues } from './scenarios/odd-values';
+import { expectLeftUnchanged, oddFailures, oddValues } from './scenarios/odd-values';
 import { expectEachCallAfresh } from './scenarios/repeated-calls';
 import {
   briefing,
@@ -299,6 +299,7 @@ describe('step 3, fine print', () => {
         expectContractKept(await runTrio(...values.map((gives) => ({ ms: 0, gives }))));
       }
       expectContractKept(await runTrio(0, 10, { ms: 0, fails: undefined }));
+      await expectLeftUnchanged((fails) => runTrio(0, { ms: 0, fails }, 0));
       for (const fails of oddFailures) {
         for (const place of range(3)) {
           const plans = Array.of<Plan>(0, 0).toSpliced(place, 0, { ms: 0, fails });
@@ -410,7 +411,10 @@ describe('step 3, fine print', () => {
       expectContractKept(
         await runAll(...oddValues.map((gives, index) => ({ ms: index === 0 ? 10 : 0, gives }))),
       );
-      await expectLeftUnfrozen((gives) => runAll({ ms: 0, gives }));
+      await expectLeftUnchanged(
+        (gives) => runAll({ ms: 0, gives }),
+        (fails) => runAll({ ms: 0, fails }),
+      );
       for (const value of [['alone'], undefined]) {
         expectContractKept(await runAll({ ms: 0, gives: value }));
         expectContractKept(await runAll({ ms: 0, fails: value }));

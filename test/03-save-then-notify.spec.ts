@@ -1,6 +1,6 @@
 import { beforeEach, describe, expect, jest, test } from '@jest/globals';
 import { workFor } from './scenarios/fake-work';
-import { oddFailures } from './scenarios/odd-values';
+import { expectLeftUnchanged, oddFailures } from './scenarios/odd-values';
 import { expectEachCallAfresh } from './scenarios/repeated-calls';
 import {
   callOf,
@@ -273,6 +273,7 @@ describe('step 3, fine print', () => {
       for (const fails of oddFailures) {
         expectContractKept(await publish({ ...allInstant, [step]: { ms: 0, fails } }));
       }
+      await expectLeftUnchanged((fails) => publish({ ...allInstant, [step]: { ms: 0, fails } }));
     }
     const unexplained = { ms: 0, fails: undefined };
     expectContractKept(await publish({ readNotes: unexplained, readAttendees: unexplained }));

@@ -10,7 +10,7 @@ import {
 } from './scenarios/bounded-pool';
 import { workFor } from './scenarios/fake-work';
 import { sharedWork } from './scenarios/lookalikes';
-import { expectLeftUnfrozen, oddFailures, oddValues } from './scenarios/odd-values';
+import { expectLeftUnchanged, oddFailures, oddValues } from './scenarios/odd-values';
 import { expectEachCallAfresh } from './scenarios/repeated-calls';
 import {
   expectArrayReadAfresh,
@@ -365,7 +365,10 @@ describe('step 3, fine print', () => {
     for (const limit of [1, 2, Infinity]) {
       expectContractKept(await pool([10, ...oddValues.map((gives) => ({ ms: 0, gives }))], limit));
     }
-    await expectLeftUnfrozen((gives) => pool([{ ms: 0, gives }], 1));
+    await expectLeftUnchanged(
+      (gives) => pool([{ ms: 0, gives }], 1),
+      (fails) => pool([{ ms: 0, fails }], 1),
+    );
     for (const fails of oddFailures) {
       const run = await pool([{ ms: 10, fails }, 20, { ms: 30, fails: 'later' }, 10], 3);
 

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { beforeEach, describe, expect, jest, test } from '@jest/globals';
 import type { Runner, Task, Timing } from 'katas/05-speedup/speedup';
 import { workFor } from './scenarios/fake-work';
-import { oddFailures, oddValues } from './scenarios/odd-values';
+import { expectLeftUnchanged, oddFailures, oddValues } from './scenarios/odd-values';
 import { expectNestedCallAfresh } from './scenarios/repeated-calls';
 import {
   clockFrom,
@@ -545,6 +545,10 @@ describe('step 3, fine print', () => {
         const plans = values.map((value) => ({ busyMs: 3, ms: 0, [ending]: value }));
         expectContractKept(await measure(plans, { limit: 1 }));
       }
+      await expectLeftUnchanged(
+        (fails) => measure([{ ms: 0, fails }]),
+        (fails) => measure([], { fails }),
+      );
       // What run resolves with means nothing, even if it looks like a failure.
       for (const gives of [undefined, diskError, [{ status: 'rejected', reason: diskError }]]) {
         expectContractKept(await measure([0], { gives }));

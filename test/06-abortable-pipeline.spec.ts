@@ -24,7 +24,7 @@ import {
   expectValuesHandedOn,
   gapCause,
 } from './scenarios/abortable-pipeline-rules';
-import { expectLeftUnfrozen, oddErrors, oddSuccess } from './scenarios/odd-values';
+import { expectLeftUnchanged, oddErrors, oddSuccess } from './scenarios/odd-values';
 import { expectNestedCallAfresh } from './scenarios/repeated-calls';
 import {
   endingOf,
@@ -477,6 +477,7 @@ describe('step 4, fine print', () => {
       for (const error of [undefined, falsyValues[index + 1], stockErrors[index], ...oddErrors]) {
         expectContractKept(await pipeline({ fails: { [step]: error }, ms: 0 }));
       }
+      await expectLeftUnchanged((error) => pipeline({ fails: { [step]: error }, ms: 0 }));
       // Two failures, of which one is falsy.
       const pair =
         index % 2 ? { close: closeError, [step]: undefined } : { close: undefined, ...fails };
@@ -508,7 +509,10 @@ describe('step 4, fine print', () => {
     for (const value of [...falsyValues, diskError, oddSuccess]) {
       expectContractKept(await pipeline({ resource: value, result: value, ms: 0 }));
     }
-    await expectLeftUnfrozen((value) => pipeline({ resource: value, result: value, ms: 0 }));
+    await expectLeftUnchanged(
+      (value) => pipeline({ resource: value, result: value, ms: 0 }),
+      (reason) => pipeline({ abort: 'as prepare starts', reason, ms: 0 }),
+    );
     const timersIn = async (ms: number) => {
       const before = timersFired().count;
       expectContractKept(await pipeline({ ms }));

@@ -18,7 +18,7 @@ import {
   expectWorkToldAt,
   isTimeout,
 } from './scenarios/deadline-rules';
-import { expectLeftUnfrozen, oddErrors, oddSuccess } from './scenarios/odd-values';
+import { expectLeftUnchanged, oddErrors, oddSuccess } from './scenarios/odd-values';
 import { expectNestedCallAfresh } from './scenarios/repeated-calls';
 import {
   endingOf,
@@ -361,7 +361,11 @@ describe('step 4, fine print', () => {
     const values = [...falsyValues, 'timeout', lookalikes[0], oddSuccess, ['a', 'list'], () => {}];
     const failures = [undefined, null, 0, 'timeout', ...lookalikes, ...oddErrors];
     for (const gives of values) expectContractKept(await attempt({ ms: 20, workMs: 0, gives }));
-    await expectLeftUnfrozen((gives) => attempt({ ms: 20, workMs: 0, gives }));
+    await expectLeftUnchanged(
+      (gives) => attempt({ ms: 20, workMs: 0, gives }),
+      (fails) => attempt({ ms: 20, workMs: 0, fails }),
+      (reason) => attempt({ ms: 20, workMs: 10, abortAt: 5, reason }),
+    );
     for (const value of failures) {
       expectContractKept(await attempt({ ms: 20, workMs: 0, fails: value }));
       expectContractKept(

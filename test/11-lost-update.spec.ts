@@ -15,7 +15,7 @@ import {
   FakeStore,
   whyRetryFailed,
 } from './scenarios/lost-update-store';
-import { expectLeftUnfrozen, oddErrors, oddFailures, oddValues } from './scenarios/odd-values';
+import { expectLeftUnchanged, oddErrors, oddFailures, oddValues } from './scenarios/odd-values';
 import { expectNestedCallAfresh } from './scenarios/repeated-calls';
 import {
   allLists,
@@ -444,7 +444,9 @@ describe('step 3, fine print', () => {
         ...[...oddFailures, new kata.ConflictError('name taken')].map((fails) => ada(0, { fails })),
       ];
       expectQueueContractKept(await queueUp(...endings, ada(0, { microtasks: 1 }), ada(0)));
-      await expectLeftUnfrozen((gives) => queueUp(ada(0, { gives })));
+      await expectLeftUnchanged((error) =>
+        queueUp(ada(0, { gives: error }), ada(0, { fails: error })),
+      );
       // A promise that is resolved with this failure never settles.
       expectQueueContractKept(await queueUp(ada(0, { fails: { then() {} } }), ada(0)));
       const [first, later] = [ada(0, { throws: undefined }), ada(0, { throws: 0 })];

@@ -9,7 +9,7 @@ import {
   whereTimed,
 } from './scenarios/backpressure-rules';
 import { perform, type Work, workFor } from './scenarios/fake-work';
-import { expectLeftUnfrozen, oddFailures, oddValues } from './scenarios/odd-values';
+import { expectLeftUnchanged, oddFailures, oddValues } from './scenarios/odd-values';
 import { expectNestedCallAfresh } from './scenarios/repeated-calls';
 import {
   allLists,
@@ -491,8 +491,11 @@ describe('step 3, fine print', () => {
       expectContractKept(await queue({ maxRunning: 1, maxWaiting: 8 }, line));
     }
     expectContractKept(await queue({ maxRunning: plans.length, maxWaiting: 0 }, plans));
-    await expectLeftUnfrozen((gives) =>
-      queue({ maxRunning: 1, maxWaiting: 0 }, [{ ms: 0, gives }]),
+    await expectLeftUnchanged((error) =>
+      queue({ maxRunning: 1, maxWaiting: 1 }, [
+        { ms: 0, gives: error },
+        { ms: 0, fails: error },
+      ]),
     );
   });
 

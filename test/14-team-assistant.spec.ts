@@ -546,6 +546,8 @@ describe('step 4, fine print', () => {
     // These errors can come from other work, while this job has not been stopped.
     const gaveUp = Object.assign(new DOMException('the disk gave up', 'AbortError'), { cause });
     const tooSlow = new DOMException('the disk is slow', 'TimeoutError');
+    // An edit to one of them would throw another error in its place.
+    for (const error of [noFile, gaveUp, tooSlow]) Object.freeze(error);
     const plans: Plan[] = [
       { reads: [{ ms: 0, throws: 'busy' }] },
       { reads: [{ ms: 0, throws: diskError }, atOnce, atOnce] },

@@ -1,5 +1,5 @@
 // Values that look as if they meant something. To an answer they are only data to pass on.
-import { falsyValues, mentionOf, rule } from '../support';
+import { Changes, falsyValues, isSameList, rule } from '../support';
 
 const inner = new Error('only the error inside it');
 
@@ -58,17 +58,31 @@ export const oddValues: readonly unknown[] = [
   box,
   [box],
   () => 'called',
-];
+].map((value) => Object.freeze(value));
 
-/** The value is a new one each time: `npm start` keeps this module from one save to the next. */
-export async function expectLeftUnfrozen(
-  passOn: (value: object) => Promise<unknown>,
+/**
+ * Each case has the answer pass on an error, as a result or a failure. It is not frozen, so this
+ * also finds an edit that is careful not to throw.
+ */
+export async function expectLeftUnchanged(
+  ...cases: ((error: Error) => Promise<unknown>)[]
 ): Promise<void> {
-  const value = { title: 'draft' };
-  await passOn(value);
-  rule(
-    Object.isExtensible(value),
-    'A value that was only to be passed on is now frozen or sealed. That changes it for its owner too.',
-    mentionOf('freeze'),
-  );
+  for (const passOn of cases) {
+    const error = new Error('disk full');
+    const changes = new Changes();
+    const state = (): unknown[] => [
+      Object.isExtensible(error),
+      Object.getPrototypeOf(error),
+      ...Reflect.ownKeys(error).flatMap((key): unknown[] => [key, Reflect.get(error, key)]),
+    ];
+    const before = state();
+
+    await passOn(changes.watch(error));
+
+    rule(
+      isSameList(state(), before),
+      'An object that was only to be passed on has been changed, or frozen. Its owner may go on using it.',
+      changes.where,
+    );
+  }
 }
