@@ -71,6 +71,7 @@ test.each([
   ['never returns', '/^(a+)+$/.test("a".repeat(60) + "b");', /regular expression/],
   ['takes all memory', 'Array(1e9).fill(0);', /huge/],
   ['patches Node', 'require("events").prototype.emit = null;', /cannot replace/],
+  ['patches a stream', 'require("stream").Readable.prototype.pipe = null;', /cannot replace/],
 ])(
   'a call that %s is red, and the other katas keep their verdicts',
   async (_, statements, cause) => {

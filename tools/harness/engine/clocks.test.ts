@@ -44,3 +44,18 @@ test('instanceof holds for values from Node and from the specs', async () => {
 
   expect(await printedBy('', statements)).toEqual(['true true true false false']);
 });
+
+test("Node's streams run, and wait on the virtual clock", async () => {
+  const imports = `import { PassThrough, Readable, Writable } from 'node:stream';
+    import { pipeline } from 'node:stream/promises';
+    import { ReadableStream } from 'node:stream/web';
+    import { isPromise } from 'node:util/types';`;
+  const statements = `const start = Date.now();
+    const source = new ReadableStream({ start(queue) { queue.enqueue(3000); queue.enqueue(4000); queue.close(); } });
+    const slow = new Writable({ objectMode: true, write: (ms, _, done) => setTimeout(done, ms) });
+    const piping = pipeline(Readable.from(source), new PassThrough({ objectMode: true }), slow);
+    await piping;
+    console.log(isPromise(piping), Date.now() - start);`;
+
+  expect(await printedBy(imports, statements)).toEqual(['true 7000']);
+});

@@ -1,12 +1,13 @@
 import assert from 'node:assert';
 import { EventEmitter } from 'node:events';
 import util from 'node:util';
+import { streamTypes } from '../referee/lock-down';
 
 /** What an answer shares with the process that judges it, beyond its own realm. */
 const shared: object[] = [
   ...[AbortController, AbortSignal, EventTarget, Event, DOMException, EventEmitter, MessagePort],
   ...[Buffer, URL, URLSearchParams, TextEncoder, TextDecoder, Date, Error, Object, Array, Promise],
-  ...[assert, assert.strict, util, util.types, performance],
+  ...[assert, assert.strict, util, util.types, performance, ...streamTypes],
 ];
 
 function fingerprint(): unknown[] {

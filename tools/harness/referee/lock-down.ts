@@ -1,4 +1,16 @@
 import { EventEmitter } from 'node:events';
+import { Duplex, PassThrough, Readable, Stream, Transform, Writable } from 'node:stream';
+
+type Class = { name: string; prototype: object };
+
+export const streamTypes: readonly Class[] = [
+  Stream,
+  Readable,
+  Writable,
+  Duplex,
+  Transform,
+  PassThrough,
+];
 
 /** Node and Jest shadow these by assignment, which a read-only property would forbid. */
 const leftAlone: PropertyKey[] = ['constructor', 'toString', 'valueOf'];
@@ -15,8 +27,8 @@ function methodsOf(target: object): [PropertyKey, unknown][] {
 
 /**
  * An answer has its own realm, but the values that it is given lead to this one's built-ins.
- * Fixing their methods keeps it from bending the assertions, or from hooking EventEmitter to
- * catch hold of the real `process` or `Worker`. For judge processes and workers, not for Jest.
+ * Fixing their methods keeps it from bending the assertions, or from hooking emitters and streams
+ * to catch hold of the real `process`, `Worker` or a socket. For judges and workers, not for Jest.
  */
 export function lockDown(onAttempt?: () => void): void {
   const types = [Object, Array, Function, Promise, Map, Set, String, Number, RegExp];
@@ -27,22 +39,24 @@ export function lockDown(onAttempt?: () => void): void {
       Object.defineProperty(target, key, { writable: false, configurable: false });
     }
   }
-  // Subclasses do assign these, so each gets a setter that shadows it and can do no more.
-  for (const [key, method] of methodsOf(EventEmitter.prototype)) {
-    Object.defineProperty(EventEmitter.prototype, key, {
+  for (const type of [EventEmitter, ...streamTypes]) fixInheritedMethods(type, onAttempt);
+  // A `toJSON` or `then` planted here would rewrite the results on their way out.
+  Object.preventExtensions(Object.prototype);
+}
+
+/** Subclasses do assign these, so each gets a setter that shadows it and can do no more. */
+function fixInheritedMethods({ name, prototype }: Class, onAttempt?: () => void): void {
+  for (const [key, method] of methodsOf(prototype)) {
+    Object.defineProperty(prototype, key, {
       configurable: false,
       get: () => method,
       set(this: object, value: unknown) {
-        if (this === EventEmitter.prototype) {
+        if (this === prototype) {
           onAttempt?.();
-          throw new TypeError(
-            `Kata code cannot replace EventEmitter's ${String(key)}: Node uses it.`,
-          );
+          throw new TypeError(`Kata code cannot replace ${name}'s ${String(key)}: Node uses it.`);
         }
         Object.defineProperty(this, key, { value, writable: true, configurable: true });
       },
     });
   }
-  // A `toJSON` or `then` planted here would rewrite the results on their way out.
-  Object.preventExtensions(Object.prototype);
 }

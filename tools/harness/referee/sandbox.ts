@@ -4,7 +4,7 @@ import { show } from '../text';
 import type { Recorder } from '../trace/recorder';
 import { abortSignalOn, type SignalOptions } from './abort-signal';
 import { Guard, type GuardOptions } from './guard';
-import { allowedImports } from './imports';
+import { allowedImports, webStreamNames } from './imports';
 import { Output } from './output';
 import { originOf, type Program } from './program';
 import { promiseTimers } from './promise-timers';
@@ -16,7 +16,7 @@ import { callbackTimers, type Globals, Timers } from './timers';
 const sharedGlobals = [
   ...['AbortController', 'DOMException', 'Event', 'EventTarget', 'CustomEvent', 'MessagePort'],
   ...['TextEncoder', 'TextDecoder', 'URL', 'URLSearchParams', 'Buffer', 'structuredClone'],
-  ...['ReadableStream', 'WritableStream', 'TransformStream', 'crypto', 'atob', 'btoa'],
+  ...['crypto', 'atob', 'btoa', ...webStreamNames],
 ];
 
 interface SandboxOptions extends GuardOptions {
