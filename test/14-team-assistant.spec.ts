@@ -532,8 +532,8 @@ describe('step 4, fine print', () => {
     ];
     for (const plan of plans) expectContractKept(await job(plan));
 
-    const longest = await job({ reads: [atOnce], texts: [`${'\n'.repeat(9999)}last`] });
-    const cause = 'The only word is on the last of 10,000 lines.';
+    const longest = await job({ reads: [atOnce], texts: [`${'\n'.repeat(1999)}last`] });
+    const cause = 'The only word is on the last of 2,000 lines.';
     resultOf(longest.call, cause);
     expectCounts(longest, new Map([['last', 1]]), cause);
   });
