@@ -23,7 +23,7 @@ export async function isGreen(kata: Kata): Promise<boolean> {
 
 /** The kata that was saved last, unless it is green. Then the first that is not. */
 export async function currentKata(): Promise<Kata> {
-  for (const kata of [lastSavedKata() ?? course().katas[0], ...course().katas]) {
+  for (const kata of [lastSavedKata(), ...course().katas]) {
     if (!(await isGreen(kata))) return kata;
   }
   throw new UserError('Every kata is green, so there is no current one. Name one after "--".');

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { readArguments } from '../harness/arguments';
 import { findAnswerFile, lastSavedKata } from '../harness/course/answers';
-import { course } from '../harness/course/course';
 import type { Kata } from '../harness/course/kata';
 import { asPlainText } from '../harness/markdown';
 import { filesIn, folders, inProject, readText } from '../harness/project';
@@ -43,7 +42,7 @@ export async function run(args: string[]): Promise<void> {
     values[word] || positionals.includes(word);
   const names = positionals.filter((word) => !Object.hasOwn(options, word));
   const isAnyway = isAsked('anyway');
-  const kata = namedKata(names) ?? lastSavedKata() ?? course().katas[0];
+  const kata = namedKata(names) ?? lastSavedKata();
   if (!hasSolution(kata)) throw new UserError(noSolutions);
   if (!isAnyway && !(await isGreen(kata))) {
     throw new UserError(

@@ -54,13 +54,13 @@ export function isUntouched(kata: Kata): boolean {
   return isCopyOf(readAnswer(kata), folders.stubs);
 }
 
-/** Of the katas that have been started, the one that was saved last. A missing file comes first. */
-export function lastSavedKata(): Kata | undefined {
+/** The started kata that was saved last, or else the first kata. A missing file counts as newest. */
+export function lastSavedKata(): Kata {
   const savedAt = (kata: Kata): number => {
     const file = findAnswerFile(kata, folders.learner);
     return file ? statSync(file).mtimeMs : Infinity;
   };
-  return course()
-    .katas.toSorted((a, b) => savedAt(b) - savedAt(a) || 0)
-    .find((kata) => !isUntouched(kata));
+  const { katas } = course();
+  const newestFirst = katas.toSorted((a, b) => savedAt(b) - savedAt(a) || 0);
+  return newestFirst.find((kata) => !isUntouched(kata)) ?? katas[0];
 }

@@ -5,7 +5,7 @@ import { lockDown } from '../referee/lock-down';
 import type { Program } from '../referee/program';
 import { realMs } from '../referee/real';
 import { bridgeForSpecs } from '../referee/realm';
-import { nameOf } from '../referee/referee';
+import { nameOf, noTimeout } from '../referee/referee';
 import { refereeFor } from '../trial/trial-referee';
 import { countAssertions, jest } from './jest-globals';
 import type { Report, Request } from './protocol';
@@ -65,7 +65,7 @@ export function serve(specFiles: SpecFiles, workerScript: string): void {
   const judge = async (request: Request): Promise<void> => {
     const { kataId, file, program, namePattern } = request;
     resetState();
-    getState().testTimeout = 2 ** 30; // The referee sets the limits.
+    getState().testTimeout = noTimeout; // The referee sets the limits.
     if (namePattern) getState().testNamePattern = new RegExp(namePattern, 'i');
     specFiles[kataId][file]();
     send({ type: 'planned', names: specNames(getState().rootDescribeBlock) });

@@ -7,6 +7,7 @@ import { course } from '../course/course';
 import { verdictOn } from '../course/verdict';
 import { inProject } from '../project';
 import { bridgeForSpecs } from '../referee/realm';
+import { noTimeout } from '../referee/referee';
 import type { SpecResult } from '../referee/results';
 import { workerScript } from '../referee/worker-script';
 import { programOf } from '../trial/prepare';
@@ -38,7 +39,7 @@ export class KataEnvironment extends TestEnvironment {
 
     this.handleTestEvent = async (event, state) => {
       // The referee stops runaway code. A timeout would only fail a paused debugger.
-      if (event.name === 'run_start') state.testTimeout = 2 ** 30;
+      if (event.name === 'run_start') state.testTimeout = noTimeout;
       await referee.handleEvent(event, state);
       if (event.name !== 'run_finish') return;
       const verdict = verdictOn(answer, results);

@@ -41,7 +41,7 @@ export function planRun(tests: readonly Test[], config: Config.GlobalConfig): vo
   if (!hasOurRunner || config.listTests || inspector.url()) return;
   const isLearners = folderUnderTest() === folders.learner;
   const isPlainRun = isLearners && process.argv.length === 2 && !process.env.CI;
-  const current = isPlainRun ? (lastSavedKata() ?? course().katas[0]) : undefined;
+  const current = isPlainRun ? lastSavedKata() : undefined;
   const usesMemory = isLearners && !config.testNamePattern;
   let started: Promise<Engine> | undefined;
   const engine = (): Promise<Engine> => (started ??= Engine.forLearner(config.testNamePattern));

@@ -119,7 +119,7 @@ export class Attempt {
 
   /** Grows whenever the answer does anything. */
   get activity(): number {
-    return this.sandbox.guard.steps + this.timers.fired.count;
+    return this.sandbox.activity;
   }
 
   readonly fail = (fault: Fault): void => {

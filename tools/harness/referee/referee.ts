@@ -7,7 +7,7 @@ import { explain } from './explain';
 import { cpuMs } from './real';
 import { createRealm } from './realm';
 import { type FirstRun, Reruns } from './rerun';
-import { notRun, type SpecResult } from './results';
+import { type Failure, notRun, type SpecResult } from './results';
 import { Sitting } from './sitting';
 import type { SpecFunction } from './spec-watch';
 
@@ -23,10 +23,16 @@ export type RefereeOptions = Omit<AttemptOptions, 'realm' | 'isSuspect' | 'holdi
   onResult: (result: SpecResult | undefined) => void;
 };
 
-const noTimeout = 2 ** 30;
+export const noTimeout: number = 2 ** 30;
 
 export function nameOf(node: Circus.TestEntry | Circus.DescribeBlock): string {
   return node.parent?.parent ? `${nameOf(node.parent)} › ${node.name}` : node.name;
+}
+
+/** Puts our words in place of the errors that Jest would print for this spec. */
+export function showInJest(test: Circus.TestEntry, failure: Failure): void {
+  const text = failureText(failure);
+  test.errors = [Object.assign(new Error(text), { stack: text })];
 }
 
 /**
@@ -128,10 +134,7 @@ export class Referee {
     if (!result.failure && test.errors.length > 0 && this.#current) {
       result.failure = explain(this.#current.sitting.attempt, test.errors.flat()[0]);
     }
-    if (result.failure) {
-      const text = failureText(result.failure);
-      test.errors = [Object.assign(new Error(text), { stack: text })];
-    }
+    if (result.failure) showInJest(test, result.failure);
     this.options.onResult(result);
   }
 }

@@ -75,6 +75,11 @@ export class Sandbox {
     realm.Atomics.wait = this.#wait as typeof Atomics.wait;
   }
 
+  /** Grows whenever the code does anything. */
+  get activity(): number {
+    return this.guard.steps + this.timers.fired.count;
+  }
+
   /** All that the code may import, by name. */
   get modules(): Map<string, unknown> {
     return (this.#modules ??= this.#listModules());

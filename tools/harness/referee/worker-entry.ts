@@ -32,8 +32,8 @@ const sandbox: Sandbox = new Sandbox({
 });
 
 function report(): void {
-  const { guard, timers } = sandbox;
-  tell({ activity: guard.steps + timers.fired.count, hasTimers: timers.pending.size > 0 });
+  const { activity, timers } = sandbox;
+  tell({ activity, hasTimers: timers.pending.size > 0 });
 }
 
 // One report per turn at most, and reporting must not keep alive a thread that would end.

@@ -1,5 +1,6 @@
 // Turns a moment of a traced run into the lines that a teacher would point at.
 import { viewLimits } from '../limits';
+import { round } from '../views/timeline-drawing';
 import { History, type Link, type Place } from './history';
 import type { Probed, Site } from './probes';
 import type { Frame, Listener, Recorder } from './recorder';
@@ -84,7 +85,7 @@ export class Pointer implements Listener {
   /** The line that is running or, if none is, the awaits at which calls are paused. */
   here(): Spot {
     const { stack, paused, clock } = this.recorder();
-    const when = this.unit() === 'ms' ? `At ${Math.round(clock() * 100) / 100} ms your` : 'Your';
+    const when = this.unit() === 'ms' ? `At ${round(clock())} ms your` : 'Your';
     const running = stack.at(-1);
     if (running) return this.#spot(`${when} code was running this line:`, [running.site.line]);
     const awaits = [...paused].flatMap(({ site }) => (site.role === 'yield' ? [] : site.line));

@@ -1,8 +1,7 @@
 import type { Circus } from '@jest/types';
-import { nameOf, Referee, type RefereeOptions } from '../referee/referee';
+import { nameOf, Referee, type RefereeOptions, showInJest } from '../referee/referee';
 import type { Failure } from '../referee/results';
 import { show } from '../text';
-import { failureText } from '../views/failure';
 import { isTestProgram, type TestProgram } from './test-program';
 import { type Findings, Trial } from './trial';
 
@@ -29,10 +28,7 @@ class TrialReferee {
     const [error] = test.errors.flat() as ({ failure?: Failure } | undefined)[];
     const failure =
       error && (error.failure ?? { cause: `The spec could not go on: ${show(error)}`, lines: [] });
-    if (failure) {
-      const text = failureText(failure);
-      test.errors = [Object.assign(new Error(text), { stack: text })];
-    }
+    if (failure) showInJest(test, failure);
     this.options.onResult({ name: nameOf(test), failure, fault, logs });
   }
 }

@@ -2,7 +2,6 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { readArguments } from '../../harness/arguments';
 import { type Answer, lastSavedKata, readAnswer } from '../../harness/course/answers';
 import { type Mistake, mistakesOf } from '../../harness/course/bank';
-import { course } from '../../harness/course/course';
 import type { Kata } from '../../harness/course/kata';
 import { Engine } from '../../harness/engine/engine';
 import { traceOf } from '../../harness/engine/trace-of';
@@ -63,7 +62,7 @@ export async function run(args: string[]): Promise<void> {
   }
   const trace = isScript
     ? traceScript(positionals[0])
-    : await traceKata(namedKata(positionals) ?? lastSavedKata() ?? course().katas[0], values);
+    : await traceKata(namedKata(positionals) ?? lastSavedKata(), values);
 
   if (!out) return console.log(traceText(trace, process.stdout.columns || 100));
   writeFileSync(out, tracePage(trace));

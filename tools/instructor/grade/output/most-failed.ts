@@ -1,5 +1,5 @@
 import type { Kata } from '../../../harness/course/kata';
-import { failedSpecs } from '../../../harness/course/verdict';
+import { failedSpecs, isOnWork } from '../../../harness/course/verdict';
 import type { Failure } from '../../../harness/referee/results';
 import type { Grades, StudentGrade } from '../student';
 
@@ -16,9 +16,7 @@ export interface FailedSpec {
 /** The specs that most students failed. Stubs and files that do not load say nothing of teaching. */
 export function mostFailedSpecs({ assignment, students }: Grades): FailedSpec[] {
   const rows = assignment.katas.flatMap((kata, column) => {
-    const ran = students.filter(({ katas }) =>
-      ['passed', 'failed', 'timeout'].includes(katas[column].verdict.status),
-    );
+    const ran = students.filter(({ katas }) => isOnWork(katas[column].verdict));
     const specs = new Map<string, FailedSpec>();
     for (const student of ran) {
       const { verdict, source = '' } = student.katas[column];
